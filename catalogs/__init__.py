@@ -1,0 +1,1 @@
+"""Built-in catalogs, roles, skills and runtime facts."""
