@@ -19,6 +19,9 @@ hidden:
     cb_retrieval_eval_run, cb_skill_mine, cb_approval_approve, cb_approval_request_changes, cb_approval_revoke]
   lider: []
 
+# Tools of the leader's own separate client, which carry the leader's key, and the one exception.
+leader_client: {prefix: cerebro_, except: cerebro_fetch}
+
 # The adapter's default header is not the one that Cerebro reads.
 default_header: X-API-Key
 server_header: X-Merlin-Key

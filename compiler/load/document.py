@@ -1,0 +1,46 @@
+"""Plain data that still knows where each part of it was written."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ..model.catalog import Selector
+from ..model.findings import Finding, Location
+from ..model.words import quote
+
+Step = str | int
+
+
+class Document(NamedTuple):
+    """`locate(path, key)` finds the value at a path, or its key; failing that, the nearest part that exists."""
+
+    data: Any
+    locate: Callable[[Sequence[Step], bool], Location]
+
+    def at(self, *path: Step) -> Location:
+        return self.locate(path, False)
+
+    def key_at(self, *path: Step) -> Location:
+        return self.locate(path, True)
+
+    def word(self, parent: dict[str, Any], *path: Step) -> Selector | None:
+        """The text at `path`, whose last step is a key of `parent`."""
+        value = parent.get(str(path[-1]))
+        return None if value is None else Selector(value, self.at(*path))
+
+    def words(self, parent: dict[str, Any], *path: Step) -> tuple[Selector, ...]:
+        """The same for a list, where one bare name is a list of one and nothing is an empty list."""
+        value = parent.get(str(path[-1]))
+        if isinstance(value, str):
+            return (Selector(value, self.at(*path)),)
+        items = enumerate(value or ())
+        return tuple(Selector(item, self.at(*path, index)) for index, item in items if item is not None)
+
+
+def repeated_key(name: str, first: Location, second: Location) -> Finding:
+    return Finding(
+        "duplicate-key",
+        f"key {quote(name)} is given twice",
+        second,
+        "join the two into one",
+        related=(("first given here", first),),
+    )

@@ -1,0 +1,66 @@
+"""Tells a secret that is written out from one that is named. Catalogs and artifacts are checked in."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..model.catalog import VARIABLE, Server
+from ..model.findings import Finding, Location
+from .document import Step
+
+_WORDS = r"key|apikey|token|secret|password|passwd|pass|pwd|pat|auth|authorization|credentials?|cookie"
+_SECRET_NAME = re.compile(rf"(?i)(^|[_.-])({_WORDS})$|(token|secret|password|apikey)$|(^|_)(secret|token)_")
+_HARMLESS_NAME = re.compile(r"(?i)[_-](file|path|dir|url|env|limit|budget|type|mode|id)$")
+_KNOWN_SHAPE = re.compile(
+    r"\b(gh[pousr]_|github_pat_|glpat-|sk-|sk_live_|xox[abp]-|AKIA|eyJ)[A-Za-z0-9_-]{12,}"
+    r"|(?i:\bbearer +)[^\s$]{4}|://[^/@:\s]*:[^/@\s]+@"
+)
+_ASSIGNMENT = re.compile(r"(?:^|[\s?&{,])-{0,2}([\w.-]{1,64})(?:=|: *)([^\s&]+)")
+_SCHEME = re.compile(r"(?i)^(bearer|basic|token)\b")
+
+
+def _written_out(text: str) -> str:
+    """What remains once the variables are gone. A default is written out like anything else."""
+    return VARIABLE.sub(lambda match: match[2] or "", text).strip()
+
+
+def _secret_value(name: str, value: str) -> bool:
+    rest = _SCHEME.sub("", value).strip()
+    named = _SECRET_NAME.search(name) and not _HARMLESS_NAME.search(name)
+    return bool(named and rest.lower() not in ("", "true", "false", "none", "0", "1"))
+
+
+def has_secret(text: str, name: str = "") -> bool:
+    literal = _written_out(text)
+    if _KNOWN_SHAPE.search(literal) or _secret_value(name, literal):
+        return True
+    return any(_secret_value(*match.groups()) for match in _ASSIGNMENT.finditer(literal))
+
+
+def literal_secrets(server: Server) -> Iterator[tuple[Step, ...]]:
+    """The path of each setting that holds one."""
+    for key in ("command", "url"):
+        if has_secret(server.get(key, "")):
+            yield (key,)
+    for key in ("env", "headers"):
+        yield from ((key, name) for name, value in server.get(key, {}).items() if has_secret(value, name))
+    flag = ""
+    for index, arg in enumerate(server.get("args", ())):
+        is_flag = arg.startswith("-")
+        if has_secret(arg, "" if is_flag else flag):
+            yield ("args", index)
+        flag = arg if is_flag and "=" not in arg else ""
+
+
+def without_sources(findings: Iterable[Finding]) -> list[Finding]:
+    """Keeps a line that seems to hold a secret out of the messages about other faults on it."""
+
+    def hide(at: Location) -> Location:
+        return at._replace(source=None) if at.source and has_secret(at.source) else at
+
+    return [
+        replace(
+            each, at=each.at and hide(each.at), related=tuple((text, hide(at)) for text, at in each.related)
+        )
+        for each in findings
+    ]

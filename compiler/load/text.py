@@ -1,0 +1,50 @@
+"""Bytes to text, with the limits and messages that every input shares."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ..model.findings import BadInput, Finding, Location
+
+MAX_BYTES = 8 * 1024 * 1024
+MAX_DEPTH = 64
+BOM = b"\xef\xbb\xbf"
+
+Reader = Callable[[Path], bytes]
+
+
+def shown(path: Path | str) -> str:
+    """A path as messages give it: relative where it lies below the working folder."""
+    absolute, here = os.path.abspath(path), os.path.join(os.getcwd(), "")
+    return absolute.removeprefix(here) if here != os.sep else absolute
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    with open(path, "rb") as stream:
+        data = stream.read(limit + 1)
+    if len(data) > limit:
+        message = f"the file is larger than the limit of {limit >> 20} MiB"
+        raise BadInput(Finding("limit", message, Location(shown(path)), "check that this is the right file"))
+    return data
+
+
+def read_if_present(path: Path, limit: int = MAX_BYTES) -> bytes | None:
+    try:
+        return read_bytes(path, limit)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def decode(data: bytes, file: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        at = Location(file, data.count(b"\n", 0, error.start) + 1)
+        raise BadInput(Finding("syntax", "the file is not UTF-8 text", at, "save it as UTF-8")) from None
+
+
+def location_of(offset: int, text: str, file: str, width: int = 1) -> Location:
+    start = text.rfind("\n", 0, offset) + 1
+    end = text.find("\n", offset)
+    source = text[start : end if end >= 0 else len(text)].rstrip("\r")
+    return Location(file, text.count("\n", 0, offset) + 1, offset - start + 1, width, source)

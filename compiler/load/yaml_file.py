@@ -1,0 +1,43 @@
+"""A YAML file as plain data, typed by its schema.
+
+YAML would make `no` a boolean and `2024` a number wherever they stand. Here a scalar is text unless the schema
+asks for something else at that place.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ..model.findings import Finding
+from .document import Document
+from .text import decode
+from .yaml_tree import Node, Tree
+
+_INTEGER = re.compile(r"-?[0-9]{1,15}(\.0+)?")
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_ANYTHING: Mapping[str, Any] = {}
+
+
+def parse_yaml(data: bytes, file: str, schema: Mapping[str, Any], findings: list[Finding]) -> Document:
+    tree = Tree(decode(data, file), file, findings)
+    return Document(_plain(tree.root, schema), tree.locate)
+
+
+def _plain(node: Node, schema: Mapping[str, Any]) -> Any:
+    value = node.value
+    if type(value) is list:
+        items = schema.get("items", _ANYTHING)
+        return [_plain(item, items) for item in value]
+    if type(value) is dict:
+        known, others = schema.get("properties", _ANYTHING), schema.get("additionalProperties") or _ANYTHING
+        return {key: _plain(item, known.get(key, others)) for key, item in value.items()}
+    if node.event.style:
+        return value
+    if value in ("", "~"):
+        return None
+    types = schema.get("type", "")
+    if value in ("null", "Null", "NULL") and not schema.get("x-null-is-a-name"):
+        return None if "null" in types or None in schema.get("enum", ()) else value
+    if types == "integer" and _INTEGER.fullmatch(value):
+        return int(float(value))
+    return _BOOLEANS.get(value.lower(), value) if types == "boolean" else value

@@ -1,0 +1,35 @@
+"""Built-in profiles, as a policy lowers or adds to them."""
+
+from collections.abc import Mapping
+
+from ..load.policy import built_in_policy
+from ..model.findings import Finding
+from ..model.policy import ProfileSpec
+from ..model.words import nearest, quote
+
+DEFAULT = "subagente"
+LEADER = "lider"
+
+
+def resolve_profiles(own: Mapping[str, ProfileSpec], findings: list[Finding]) -> dict[str, ProfileSpec]:
+    built_in = built_in_policy().profiles
+    profiles = dict(built_in)
+    for name, spec in own.items():
+        base = built_in.get(name)
+        if base is None or base.cap is None:
+            if spec.cap is None:
+                help = nearest(name, built_in, "add `cap`")
+                findings.append(Finding("policy", f"new profile {quote(name)} has no cap", spec.at, help))
+            profiles[name] = spec
+        elif spec.cap and spec.cap.most > base.cap.most:
+            message = f"the cap of `{name}` is {base.cap.most}, and can only be lowered"
+            findings.append(
+                Finding("cap", message, spec.cap.at, "for runtime `mcp`, add a profile of your own")
+            )
+        elif spec.privileged and not base.privileged:
+            message = f"profile `{name}` cannot be made privileged"
+            findings.append(Finding("policy", message, spec.at, f"give the role the `{LEADER}` profile"))
+        else:
+            permits = base.privileged if spec.privileged is None else spec.privileged
+            profiles[name] = ProfileSpec(spec.cap or base.cap, permits, spec.at)
+    return profiles
