@@ -1,0 +1,34 @@
+"""Direct server tools at the first prompt are within the cap."""
+
+from collections.abc import Iterator, Sequence
+
+from ...model.roles import Rule
+from ...model.surface import FLAG
+from ...model.words import count, listing, quote
+from ...resolve.profiles import LEADER
+from ..case import Breach, Case
+from ..graph import Graph
+
+
+def check(case: Case, graph: Graph, rules: Sequence[Rule]) -> Iterator[Breach]:
+    role, surface = case.role, case.surface
+    if surface.profile == LEADER and role.profile != LEADER:
+        message = f"claims `perfil: {LEADER}`, which raises its cap and hides nothing"
+        yield Breach(message, f"its profile is {quote(role.profile)}: say so in the flag", file=FLAG)
+    if len(surface.capped) <= role.cap:
+        return
+    direct = surface.named(surface.capped)
+    chosen = sorted(direct.intersection(role.direct))
+    tool = chosen[-1] if chosen else max(direct)
+    breach = Breach(
+        f"has {count(len(surface.capped), 'direct server tool')}, and its cap is {role.cap}",
+        f"deny some, or move them from `direct` to `allow`: {listing(direct, 16)}",
+        path=graph.route(case, tool).path,
+    )
+    if surface.mode != "ama" or not direct <= role.grants.keys() | surface.added:
+        yield breach._replace(file=case.main_file, help=f"they are {listing(direct, 16)}")
+    elif chosen:
+        related = (("the cap is set here", role.cap_at),) if role.cap_at else ()
+        yield breach._replace(at=role.direct[tool].at, related=related)
+    else:
+        yield breach._replace(at=role.cap_at)

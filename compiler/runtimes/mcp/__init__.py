@@ -1,0 +1,1 @@
+"""Any other MCP host, through `amac serve`."""

@@ -1,0 +1,1 @@
+"""Pi with the AMA adapter, started by a person with `--tools`."""
