@@ -1,0 +1,5 @@
+"""`python -m amac`."""
+
+from .cli import run
+
+run()

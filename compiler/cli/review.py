@@ -1,0 +1,95 @@
+"""explain, who-can, diff and report."""
+
+from typing import Any
+
+import click
+
+from .common import FILE, examples, finish, finish_with, format_option, guarded, project_options
+
+
+@click.command(epilog=examples("explain demo-author bash", "explain", "explain demo --format mermaid"))
+@click.argument("agent", required=False)
+@click.argument("tool", required=False)
+@project_options
+@format_option("mermaid")
+@guarded
+def explain(agent: str | None, tool: str | None, form: str, **paths: Any) -> None:
+    """Say what an agent has, and why.
+
+    TOOL may be a name, a glob or CATALOG/SET. With no AGENT, lists everyone with a token estimate.
+    """
+    from ..operations.explain import explain
+    from ..render import explain as render
+    from ..render.as_json import dumps
+
+    if form == "mermaid" and agent is None:
+        raise click.UsageError("`--format mermaid` draws one agent: name it")
+    found = explain(agent, tool, **paths)
+    if form == "json":
+        text = dumps(render.explanation_json(found))
+    elif agent is None:
+        text = render.overview_text(found)
+    elif form == "mermaid":
+        text = render.mermaid(found, agent)
+    else:
+        text = render.agent_text(found, agent) if tool is None else render.tools_text(found, agent)
+    finish(text, int(not found.result.ok))
+
+
+@click.command("who-can", epilog=examples("who-can cb_task_review", "who-can pi/shell"))
+@click.argument("tool")
+@project_options
+@format_option()
+@guarded
+def who_can(tool: str, form: str, **paths: Any) -> None:
+    """List the agents that can reach a tool, indirectly too.
+
+    TOOL may be a name, a glob or CATALOG/SET.
+    """
+    from ..operations.explain import who_can
+    from ..render.as_json import dumps
+    from ..render.explain import explanation_json, who_can_text
+
+    found = who_can(tool, **paths)
+    finish(
+        dumps(explanation_json(found)) if form == "json" else who_can_text(found, tool),
+        int(not found.result.ok),
+    )
+
+
+@click.command(epilog=examples("diff main --format markdown", "diff --no-new-access"))
+@click.argument("revision", metavar="[REV]", default="HEAD")
+@project_options
+@click.option("--no-new-access", is_flag=True, help="Exit 1 if anyone gains anything.")
+@format_option("markdown")
+@guarded
+def diff(revision: str, no_new_access: bool, form: str, **paths: Any) -> None:
+    """Show who gains and loses tools since a git revision.
+
+    REV is HEAD by default. Also says who needs a new process, and whose prompt cache is lost.
+    """
+    from ..operations.diff import diff
+    from ..render import diff as render
+    from ..render.as_json import dumps
+
+    found = diff(revision, **paths)
+    ok = not (no_new_access and found.new_access)
+    if form == "json":
+        finish(dumps(render.diff_json(found, ok)), int(not ok))
+    finish(render.diff_markdown(found) if form == "markdown" else render.diff_text(found), int(not ok))
+
+
+@click.command(epilog=examples("report --output access.html"))
+@click.option("--output", required=True, type=FILE, help="The page to write.")
+@project_options
+@guarded
+def report(output: str, **paths: Any) -> None:
+    """Write one offline HTML page for whoever signs off the policy.
+
+    It shows the verdict of `check`, and every agent against every tool. It is written even if the proof fails.
+    """
+    from ..operations.report import report, save_page
+    from ..render.html import page
+
+    found = report(**paths)
+    finish_with(save_page(found, page(found), output), "text", with_table=False)

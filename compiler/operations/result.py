@@ -1,0 +1,31 @@
+"""What `compile`, `check` and `audit` return."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..model.findings import Finding, has_errors
+from ..model.surface import Surface
+from ..proof.prove import Proof
+
+
+@dataclass(frozen=True)
+class Result:
+    """`states` has a word for each agent, such as `changed` or `drifted`. `proof` is None if none was run."""
+
+    findings: Sequence[Finding]
+    proof: Proof | None = None
+    states: Mapping[str, str] = field(default_factory=dict)
+    assumptions: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.findings)
+
+    @property
+    def surfaces(self) -> dict[str, Surface]:
+        return {subject.agent.name: subject.surface for subject in self.proof.subjects} if self.proof else {}
+
+    def strictly(self) -> "Result":
+        """The same, with every warning an error."""
+        return replace(self, findings=[replace(finding, severity="error") for finding in self.findings])

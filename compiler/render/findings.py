@@ -1,0 +1,88 @@
+"""Findings for a terminal. The styles are ANSI codes, which click strips from anything else."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from ..model.findings import Finding, Location
+from ..model.words import count, listing, printable, quote
+
+MOST_SHOWN = 100
+_WIDEST = 140
+_LONGEST_PATH = 12
+_COLOURS = {"error": "red", "warning": "yellow"}
+
+
+def findings_text(findings: Sequence[Finding]) -> str:
+    groups = _grouped(findings)
+    blocks = ["\n".join(_block(group)) for group in groups[:MOST_SHOWN]]
+    if len(groups) > MOST_SHOWN:
+        blocks.append(f"... and {len(groups) - MOST_SHOWN:,} more; `--format json` has them all")
+    return "".join(block + "\n\n" for block in blocks)
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    errors = sum(finding.severity == "error" for finding in findings)
+    numbers = ((errors, "error"), (len(findings) - errors, "warning"))
+    return ", ".join(count(*pair) for pair in numbers if pair[0])
+
+
+def path_text(path: Sequence[str]) -> str:
+    if len(path) > _LONGEST_PATH:
+        path = [*path[:5], "...", *path[-5:]]
+    return printable(" -> ".join(path))
+
+
+def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """One fault in a role is one block, however many agents have the role or tools the glob matches."""
+    groups: dict[object, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        message = finding.message.replace(quote(finding.agent), "", 1).replace(quote(finding.tool), "")
+        groups[finding.rule, finding.severity, finding.at, message].append(finding)
+    result = []
+    for group in groups.values():
+        tools = dict.fromkeys(finding.tool for finding in group)
+        result += (
+            [group] if len(tools) > 3 else [[each for each in group if each.tool == tool] for tool in tools]
+        )
+    return result
+
+
+def _block(group: list[Finding]) -> Iterator[str]:
+    first = group[0]
+    colour = _COLOURS[first.severity]
+    yield style(f"{first.severity}[{first.rule}]", fg=colour, bold=True) + style(
+        f": {printable(first.message)}", bold=True
+    )
+    if first.at:
+        yield from _excerpt(first.at, "^", colour)
+    for label, at in first.related:
+        yield from _excerpt(at, "-", "blue", label)
+    if first.path:
+        yield f"  path: {path_text(first.path)}"
+    for others in (
+        {each.tool for each in group} - {first.tool},
+        {each.agent for each in group} - {first.agent},
+    ):
+        if names := [name for name in others if name]:
+            yield f"  also: {listing(names, 20)}"
+    if first.help:
+        yield f"  {style('help', bold=True)}: {printable(first.help)}"
+
+
+def _excerpt(at: Location, mark: str, colour: str, label: str = "") -> Iterator[str]:
+    place = printable(f"{at}:{at.column}" if at.column else str(at))
+    if at.source is None or at.column is None:
+        yield f"  --> {place}" + (f" ({label})" if label else "")
+        return
+    # A minified file is one long line: show the part around the fault.
+    cut = max(0, at.column - 1 - _WIDEST // 2) if len(at.source) > _WIDEST else 0
+    source = at.source[cut : cut + _WIDEST].replace("\t", " ")
+    start = at.column - 1 - cut
+    indent, width = len(printable(source[:start])), len(printable(source[start : start + at.width]))
+    gutter = " " * len(str(at.line))
+    yield f"{gutter} --> {place}"
+    yield f"{gutter}  |"
+    yield f" {at.line} | {printable(source)}".rstrip()
+    yield f"{gutter}  | {' ' * indent}{style(mark * max(width, 1), fg=colour)} {label}".rstrip()

@@ -1,0 +1,62 @@
+"""The result of `compile`, `check`, `validate` or `audit`, as text."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from click import style
+
+from ..model.words import count, printable
+from ..operations.result import Result
+from ..proof.case import Subject
+from ..proof.prove import Proof
+from .findings import findings_text, tally
+from .table import table
+
+# A longer table has one row for all the agents that would read alike.
+_MOST_ROWS = 50
+
+
+def result_text(result: Result, with_table: bool = True) -> str:
+    text = findings_text(result.findings)
+    if result.proof and with_table:
+        text += agents_table(result, result.proof) + "\n"
+    return text + notes_text(result.notes) + verdict(result)
+
+
+def notes_text(notes: Iterable[str]) -> str:
+    return "".join(f"note: {printable(note)}\n" for note in notes)
+
+
+def verdict(result: Result) -> str:
+    if not result.ok:
+        return style(f"failed: {tally(result.findings)}", fg="red", bold=True) + "\n"
+    warnings = f" ({tally(result.findings)})" if result.findings else ""
+    if result.proof is None:
+        return style("ok", fg="green", bold=True) + f"{warnings}\n"
+    agents = count(len(result.proof.subjects), "agent")
+    text = style("proved", fg="green", bold=True) + f": all seven rules hold for {agents}{warnings}\n"
+    return text + "assumptions and limits:\n" + "".join(f"  - {line}\n" for line in result.assumptions)
+
+
+def agents_table(result: Result, proof: Proof) -> str:
+    def cells(subject: Subject) -> tuple[str, ...]:
+        agent, surface = subject.agent, subject.surface
+        role = "-" if subject.stance == "unmanaged" else agent.role.name
+        state = [
+            result.states.get(agent.name, ""),
+            "traditional mode" if surface.mode == "traditional" else "",
+        ]
+        direct = f"{len(surface.capped)}/{agent.role.cap}"
+        return role, direct, str(len(surface.on_demand)), ", ".join(filter(None, state))
+
+    rows = [(subject.agent.name, *cells(subject)) for subject in proof.subjects]
+    if len(rows) > _MOST_ROWS:
+        alike = defaultdict(list)
+        for name, *rest in rows:
+            alike[tuple(rest)].append(name)
+        rows = [
+            (f"{names[0]} +{len(names) - 1}" if names[1:] else names[0], *rest)
+            for rest, names in alike.items()
+        ]
+    head = ["agent", "role", "direct/cap", "on demand", "state"][: 5 if any(row[-1] for row in rows) else 4]
+    return table(head, [row[: len(head)] for row in rows], numeric=head[2:4])

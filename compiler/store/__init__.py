@@ -1,0 +1,1 @@
+"""The checked-in artifacts, their lock, and git."""
