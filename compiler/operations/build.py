@@ -50,7 +50,7 @@ class Build:
             rolled_back = name in instead and self.artifacts[name].state == "rolled-back"
             subjects.append(
                 Subject(
-                    agent, surface, partial(self._place, name), "rolled-back" if rolled_back else "current"
+                    agent, surface, partial(self.place, name), "rolled-back" if rolled_back else "current"
                 )
             )
         proof = prove(project.toolbox, project.rules, subjects)
@@ -68,7 +68,7 @@ class Build:
             {name: self.checked_in(name) for name, each in self.artifacts.items() if not each.same}
         )
 
-    def _place(self, agent: str, file: str, line: int | None) -> Location:
+    def place(self, agent: str, file: str, line: int | None) -> Location:
         return Location(os.path.join(self.store.folder(agent), file), line)
 
     def lost_policy(self) -> Iterator[Finding]:
@@ -97,7 +97,7 @@ class Build:
         return Finding(
             "rolled-back",
             f"the artifact of {quote(name)} is rolled back: it {differences}",
-            self._place(name, MANIFEST, None),
+            self.place(name, MANIFEST, None),
             f"make the policy agree, or end the rollback with `amac compile --force --agent {name}`",
             "warning",
             name,

@@ -74,17 +74,27 @@ def locate(team: AnyPath | None, policy: AnyPath | None, out: AnyPath | None) ->
 
 
 def open_project(
-    team: AnyPath | None = None, policy: AnyPath | None = None, out: AnyPath | None = None
+    team: AnyPath | None = None,
+    policy: AnyPath | None = None,
+    out: AnyPath | None = None,
+    lenient: bool = False,
 ) -> Project:
+    """`lenient` is for the ways back, which a broken policy must not block: it falls back on the team alone."""
     paths = locate(team, policy, out)
     if paths.team is None and paths.policy is None:
         raise CannotRun(
             "there is no `equipo.json` and no `amac.yaml` here", "name one with `--team` or `--policy`"
         )
-    return load_project(paths)
+    try:
+        return load_project(paths)
+    except BadInput:
+        if lenient and paths.team and paths.policy:
+            return load_project(paths._replace(policy=None))
+        raise
 
 
-def load_project(paths: Paths, read: Reader = read_bytes) -> Project:
+def load_project(paths: Paths, read: Reader = read_bytes, instead: Catalog | None = None) -> Project:
+    """`instead` takes the place of the user's catalog of its name, to ask what would happen if it were so."""
     findings: list[Finding] = []
     team = None
     try:
@@ -92,7 +102,7 @@ def load_project(paths: Paths, read: Reader = read_bytes) -> Project:
     except BadInput as error:
         findings += error.findings
     try:
-        policy, toolbox = load_policy_and_catalogs(paths, read, findings)
+        policy, toolbox = load_policy_and_catalogs(paths, read, findings, instead)
     except BadInput as error:
         raise BadInput(*findings, *error.findings) from None
     skills = load_skills(policy, paths.root, findings)
@@ -115,7 +125,9 @@ def load_project(paths: Paths, read: Reader = read_bytes) -> Project:
     return Project(paths, team, toolbox, by_name, rules, every_skill, Runtimes(toolbox), in_order(findings))
 
 
-def load_policy_and_catalogs(paths: Paths, read: Reader, findings: list[Finding]) -> tuple[Policy, Toolbox]:
+def load_policy_and_catalogs(
+    paths: Paths, read: Reader, findings: list[Finding], instead: Catalog | None = None
+) -> tuple[Policy, Toolbox]:
     """Raises if a catalog cannot be read at all, since each of its tools would be reported as unknown."""
     policy = load_policy(read(paths.policy), shown(paths.policy), findings) if paths.policy else Policy()
     catalogs: list[Catalog] = []
@@ -134,6 +146,8 @@ def load_policy_and_catalogs(paths: Paths, read: Reader, findings: list[Finding]
             )
     if unread:
         raise BadInput(*unread)
+    if instead:
+        catalogs = [*(catalog for catalog in catalogs if catalog.name != instead.name), instead]
     return policy, build_toolbox(catalogs, findings)
 
 

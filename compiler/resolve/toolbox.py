@@ -20,6 +20,12 @@ def mangled(name: str) -> str:
     return _NOT_PORTABLE.sub("_", name)
 
 
+def _as_hosts_see(name: str) -> str:
+    """Gemini CLI also keeps only the two ends of a long name, after putting `mcp_amac_` before it."""
+    plain = mangled(name)
+    return plain if len(plain) <= 54 else f"{plain[:21]}...{plain[-30:]}"
+
+
 def build_toolbox(own: Iterable[Catalog], findings: list[Finding]) -> Toolbox:
     catalogs = dict(built_in_catalogs())
     seen: dict[str, Catalog] = {}
@@ -105,7 +111,7 @@ def _tools(catalogs: Iterable[Catalog], findings: list[Finding]) -> dict[str, To
     by_spelling: dict[str, Tool] = {}
     for catalog in catalogs:
         for tool in catalog.tools.values():
-            first = by_spelling.setdefault(mangled(tool.name), tool)
+            first = by_spelling.setdefault(_as_hosts_see(tool.name), tool)
             if first is tool:
                 continue
             if first.name == tool.name:

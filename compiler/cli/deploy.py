@@ -1,0 +1,96 @@
+"""audit, init and apply."""
+
+from typing import Any
+
+import click
+
+from .common import (
+    FILE,
+    FOLDER,
+    base_option,
+    examples,
+    finish,
+    finish_with,
+    format_option,
+    guarded,
+    policy_option,
+    project_options,
+    strict_option,
+    team_option,
+)
+
+
+@click.command(
+    epilog=examples("audit --team equipo.json", "audit /srv/team/author --tools read,codemode,cb_whoami")
+)
+@click.argument("body", required=False, type=FOLDER)
+@project_options
+@base_option
+@click.option("--tools", metavar="LIST", help="With BODY: Pi's --tools.  [default: no allowlist]")
+@click.option(
+    "--inventory", type=FILE, help="With BODY: Cerebro's tools/list.  [default: its cache, else built in]"
+)
+@click.option(
+    "--host-tools", metavar="LIST", help="With BODY: every other tool that is installed, with commas."
+)
+@strict_option
+@format_option("sarif", "github")
+@guarded
+def audit(body: str | None, form: str, policy: str | None, strict: bool, **options: Any) -> None:
+    """Prove what is really deployed. Needs no policy.
+
+    Audits the whole team, or the one folder BODY. It never prints a value from .env.
+    """
+    from ..operations.audit import audit, audit_body
+
+    of_team = {key: options.pop(key) for key in ("team", "out", "base")}
+    if body is None and any(value is not None for value in options.values()):
+        raise click.UsageError("--tools, --inventory and --host-tools describe one folder: name it as BODY")
+    if body is not None and any(of_team.values()):
+        raise click.UsageError("--team, --out and --base are for a whole team: leave BODY out")
+    if body is None:
+        finish_with(audit(policy=policy, strict=strict, **of_team), form)
+    finish_with(audit_body(body, policy=policy, strict=strict, **options), form)
+
+
+@click.command(epilog=examples("init --team equipo.json", "init --base /mnt/team"))
+@team_option
+@policy_option
+@base_option
+@guarded
+def init(**options: Any) -> None:
+    """Write a policy that keeps what the team has now.
+
+    With no bodies it writes a starter. It never overwrites a policy.
+    """
+    from ..operations.init import init
+    from ..render.deploy import init_text
+
+    finish(init_text(init(**options)))
+
+
+@click.command(epilog=examples("apply --dry-run", "apply demo-author", "apply --undo"))
+@click.argument("agents", nargs=-1, metavar="[AGENT]...")
+@project_options
+@base_option
+@click.option("--dry-run", is_flag=True, help="Show the change in surface, and write nothing.")
+@click.option("--force", is_flag=True, help="Overwrite what was edited by hand since the last apply.")
+@click.option("--undo", is_flag=True, help="Restore what the last apply replaced.")
+@click.option("--traditional", is_flag=True, help="Remove the AMA flag, and keep the allowlists.")
+@format_option()
+@guarded
+def apply(agents: tuple[str, ...], undo: bool, traditional: bool, form: str, **options: Any) -> None:
+    """Deploy the checked-in artifacts, once they are proved.
+
+    It never recompiles, keeps a backup, and ends with who must restart.
+    """
+    from ..operations import apply as operation
+    from ..render.as_json import dumps
+    from ..render.deploy import applied_json, applied_text
+
+    if undo and (agents or traditional):
+        raise click.UsageError("--undo takes back one whole apply: give it no AGENT and no --traditional")
+    result = (
+        operation.undo(**options) if undo else operation.apply(agents, traditional=traditional, **options)
+    )
+    finish(dumps(applied_json(result)) if form == "json" else applied_text(result, traditional))

@@ -1,0 +1,1 @@
+"""Live bodies: reading what is deployed, judging it, and changing it."""

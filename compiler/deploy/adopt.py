@@ -1,0 +1,80 @@
+"""From what a hand-maintained team really has to roles that keep it."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ..load.adapter_files import load_herramientas
+from ..load.built_in import fixed
+from ..model.catalog import Toolbox
+from ..model.findings import BadInput
+from ..model.roles import Agent
+from ..model.surface import HERRAMIENTAS, Names, Surface
+from ..runtimes.pi.names import spelling
+from .live import Live
+
+
+class Draft(NamedTuple):
+    """A role before it has a name. Agents with equal drafts share one."""
+
+    profile: str
+    allow: Names
+    groups: tuple[tuple[str, str, Names], ...] = ()
+
+
+class Adoption(NamedTuple):
+    """`dropped` has the reason for each tool that the role leaves out; `extensions` are in no catalog yet."""
+
+    role: Draft
+    helper: Draft | None
+    dropped: Mapping[str, str]
+    extensions: Names
+
+
+def adopt(agent: Agent, live: Live, surface: Surface, toolbox: Toolbox) -> Adoption:
+    pi, adapter = fixed("pi"), fixed("adapter")
+    tools = surface.named(surface.callable)
+    dropped = {tool: reason for tool in tools if (reason := _leak(tool, surface, toolbox))}
+    kept = tools.difference(dropped) | {pi["codemode"]}
+    # The launcher adds its tools whatever a role says, so only those of the built-in role are spelt out.
+    kept -= surface.added.difference(agent.role.grants)
+    groups = _groups(live, surface, tools.difference(dropped) - surface.direct - spelling(toolbox).cerebro)
+    grouped = frozenset().union(*(members for _, _, members in groups))
+    allow = kept - grouped - ({adapter["activator"]} if groups else set())
+    helper = None
+    if surface.helper is not None:
+        forbidden = fixed("launcher")["helper_forbidden"] if agent.runtime == "oficina" else ()
+        within = surface.named(surface.helper) & (kept | grouped | surface.added)
+        helper = Draft("subagente", within.difference(forbidden) or frozenset([adapter["identity_tool"]]))
+    extensions = (kept | grouped).difference(toolbox.tools)
+    return Adoption(Draft(agent.role.profile, allow, groups), helper, dropped, extensions)
+
+
+def _leak(name: str, surface: Surface, toolbox: Toolbox) -> str | None:
+    """Why a reachable tool cannot be in the role."""
+    tool, adapter = toolbox.tools.get(name), fixed("adapter")
+    if tool and tool.privileged:
+        return f"a leak closed: access class `{tool.access}`; to keep it, list it under `privileged`"
+    client = adapter["leader_client"]
+    if name.startswith(client["prefix"]) and name != client["except"]:
+        return "a leak closed: it carries the leader's key"
+    if tool is None and name.startswith((adapter["prefix"], fixed("pi")["mcp_prefix"])):
+        return "a leak closed: no catalog classifies it; see `amac catalog import`"
+    if tool is None and (name != name.lower() or not name.isidentifier() or name[0] == "_" or name == "none"):
+        return "no tool can have that name"
+    if surface.added and fixed("launcher")["gate_forbidden"] in name:
+        return "the launcher's gate forbids it"
+    return None
+
+
+def _groups(live: Live, surface: Surface, optional: Iterable[str]) -> tuple[tuple[str, str, Names], ...]:
+    try:
+        catalog = load_herramientas(live.files.get(HERRAMIENTAS, b""), HERRAMIENTAS)
+    except BadInput:
+        return ()
+    reserved = (fixed("adapter")["server_group"], fixed("launcher")["group"])
+    groups = []
+    for name, members in sorted(catalog.groups.items()):
+        tools = members.intersection(optional) - (surface.added if name in reserved else frozenset())
+        if tools:
+            groups.append((f"{name}-tools" if name in reserved else name, catalog.lines[name], tools))
+    return tuple(groups)

@@ -1,0 +1,67 @@
+"""agentmemory's store files. The server reads one at start and rewrites it whole, whatever was in it."""
+
+import json
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..load.text import shown
+from ..model.findings import Finding, Location
+from ..model.words import listing
+
+MOST_ENTRIES = 2000
+STORE_VARIABLE = "STANDALONE_PERSIST_PATH"
+_DEFAULT_STORE = "~/.agentmemory/standalone.json"
+
+
+def store_of(name: str, entry: Any, cwd: Path) -> Path | None:
+    """The file that a server entry would use, if it is agentmemory's. A `~` in the variable is not expanded."""
+    if not isinstance(entry, dict) or entry.get("enabled") is False:
+        return None
+    own = entry["env"].get(STORE_VARIABLE) if isinstance(entry.get("env"), dict) else None
+    if isinstance(own, str) and own.isprintable():
+        return cwd / own
+    started = repr([name, entry.get("command"), entry.get("args")])
+    is_memory = "command" in entry and "agentmemory" in started and "'serve'" not in started
+    return Path(os.path.expanduser(_DEFAULT_STORE)) if is_memory else None
+
+
+def store_findings(stores: Iterable[tuple[str, Path]]) -> Iterator[Finding]:
+    users = defaultdict(list)
+    for agent, path in stores:
+        users[Path(os.path.realpath(path))].append(agent)
+    for path, agents in users.items():
+        for message, help in _faults(path, agents):
+            message = f"the memory store of {listing(set(agents))} {message}"
+            yield Finding("store", message, Location(shown(path)), help, "warning", agents[0])
+
+
+def _faults(path: Path, agents: list[str]) -> Iterator[tuple[str, str]]:
+    if len(agents) > 1:
+        yield (
+            "is shared, and each process erases the others' entries",
+            f"give each its own `{STORE_VARIABLE}`",
+        )
+    elif path == Path(os.path.realpath(os.path.expanduser(_DEFAULT_STORE))):
+        yield "is the default one, shared with any other agentmemory of this user", f"set `{STORE_VARIABLE}`"
+    if not path.is_file():
+        return
+    if path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
+        yield "is readable by others", "run `chmod 600` on it"
+    try:
+        # As in Node, a BOM is not JSON.
+        entries = len(json.loads(path.read_text("utf-8", "replace") or "{}").get("mem:memories", {}))
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        yield (
+            "is broken, and the next save would overwrite it",
+            "stop the agent, then repair or restore the file",
+        )
+        return
+    if entries > MOST_ENTRIES:
+        yield (
+            f"has {entries:,} entries, past the {MOST_ENTRIES:,} that it suits",
+            "stop the agent, and prune it",
+        )

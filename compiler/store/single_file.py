@@ -1,0 +1,54 @@
+"""Writes one file whole or not at all."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from ..load.text import shown
+from ..model.findings import CannotRun
+from ..model.words import quote
+
+
+def staged_name(path: Path) -> Path:
+    return path.with_name(f".{path.name}.amac-new")
+
+
+def stage(path: Path, data: bytes, mode: int | None = None) -> Path:
+    """The new content beside the file, with its mode and owner if it exists."""
+    staged = staged_name(path)
+    staged.unlink(missing_ok=True)
+    try:
+        with open(staged, "xb") as stream:
+            if path.exists():
+                shutil.copymode(path, staged)
+                with suppress(PermissionError, AttributeError):
+                    os.chown(staged, path.stat().st_uid, path.stat().st_gid)
+            elif mode is not None:
+                staged.chmod(mode)
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+    except OSError as error:
+        staged.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    return staged
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    target = Path(os.path.realpath(path))
+    staged = stage(target, data)
+    try:
+        os.replace(staged, target)
+    finally:
+        staged.unlink(missing_ok=True)
+
+
+def refuse_existing(path: Path, help: str) -> None:
+    if os.path.lexists(path):
+        raise CannotRun(f"{quote(shown(path))} exists, and is never overwritten", help)
+
+
+def create_file(path: Path, data: bytes, help: str) -> None:
+    refuse_existing(path, help)
+    replace_file(path, data)
