@@ -24,9 +24,7 @@ class Revision:
 
     def _git(self, *args: str, feed: bytes = b"") -> bytes | None:
         try:
-            done = subprocess.run(
-                ["git", "--literal-pathspecs", *args], cwd=self._top, input=feed, capture_output=True
-            )
+            done = subprocess.run(["git", "--literal-pathspecs", *args], cwd=self._top, input=feed, capture_output=True)
         except FileNotFoundError:
             raise CannotRun("`git` was not found", "install it, or put it on the PATH") from None
         return done.stdout if done.returncode == 0 else None
@@ -38,9 +36,7 @@ class Revision:
     def read(self, path: Path) -> bytes:
         """A file outside the repository has no history, so it is read as it is."""
         inner = self._inner(path)
-        data = (
-            path.read_bytes() if inner is None else self._git("cat-file", "blob", f"{self._commit}:{inner}")
-        )
+        data = path.read_bytes() if inner is None else self._git("cat-file", "blob", f"{self._commit}:{inner}")
         if data is None:
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
         return data
@@ -51,12 +47,12 @@ class Revision:
         if inner is None:
             raise CannotRun("the artifacts lie outside the git repository", "check them in beside the policy")
         listing = self._git("ls-tree", "-r", "-z", self._commit, "--", inner) or b""
-        entries = [
-            (*head.split(), os.fsdecode(name))
-            for head, _, name in (e.partition(b"\t") for e in listing.split(b"\0"))
-            if name
-        ]
-        blobs = {name.removeprefix(inner + "/"): blob for _, kind, blob, name in entries if kind == b"blob"}
+        blobs = {}
+        for entry in filter(None, listing.split(b"\0")):
+            head, _, path = entry.partition(b"\t")
+            _, kind, blob = head.split()
+            if kind == b"blob":
+                blobs[os.fsdecode(path).removeprefix(inner + "/")] = blob
         contents = self._blobs(set(blobs.values()))
         return {name: contents[blob] for name, blob in blobs.items()}
 

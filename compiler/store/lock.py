@@ -34,9 +34,7 @@ class Lock(NamedTuple):
 
     @property
     def fault(self) -> str | None:
-        return (
-            "is missing" if self.data is None else "has a merge conflict" if conflicted(self.data) else None
-        )
+        return "is missing" if self.data is None else "has a merge conflict" if conflicted(self.data) else None
 
 
 def lock_path(out: Path) -> Path:

@@ -64,9 +64,7 @@ def read_artifact_file(path: str) -> bytes | None:
     finally:
         os.close(descriptor)
     if len(data) > MAX_BYTES:
-        raise BadInput(
-            Finding("limit", f"the file is larger than {MAX_BYTES >> 20} MiB", Location(path), "remove it")
-        )
+        raise BadInput(Finding("limit", f"the file is larger than {MAX_BYTES >> 20} MiB", Location(path), "remove it"))
     return as_lf(data)
 
 
@@ -76,9 +74,7 @@ def parse_manifest(data: bytes | None, file: str) -> Manifest | None:
         value = parse_json(decode(data or b"", file), file).data
     except BadInput:
         return None
-    if not isinstance(value, dict) or not all(
-        isinstance(value.get(key), str) for key in Manifest._fields[:3]
-    ):
+    if not isinstance(value, dict) or not all(isinstance(value.get(key), str) for key in Manifest._fields[:3]):
         return None
     version, files = value.get("format_version"), value.get("files")
     if type(version) is int and version > FORMAT_VERSION:

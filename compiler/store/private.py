@@ -1,25 +1,33 @@
-"""Folders and files that are one user's own, and never checked in."""
+"""The `.amac` folder: files that are one user's own, and never checked in."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
+from ..model.catalog import Server
+
+STATE = ".amac"
+# How agentmemory is told where its store is.
+STORE_VARIABLE = "STANDALONE_PERSIST_PATH"
+
+
+def gateway_log(agent: str) -> str:
+    return f"{STATE}/logs/{agent}.jsonl"
+
 
 def private_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
-    if not (folder / ".gitignore").exists():
-        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+    ignore = folder / ".gitignore"
+    if not ignore.exists() or not ignore.stat().st_size:
+        ignore.write_text("*\n", encoding="utf-8")
 
 
-def prepare_store(root: Path, store: str, empty: bytes | None = None) -> Path:
-    """Makes room for an agent's store. With `empty`, also the file, so that the server does not choose its mode."""
+def prepare_store(root: Path, store: str, server: Server | None = None) -> Path:
+    """Makes room for a private file. agentmemory would create its own readable by all, so that one is made here."""
     path = root / store
-    private_folder(root / Path(store).parts[0])
+    private_folder(root / STATE)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if empty is not None:
-        with (
-            suppress(FileExistsError),
-            open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as new,
-        ):
-            new.write(empty)
+    if server and server.get("env", {}).get(STORE_VARIABLE) == store:
+        with suppress(FileExistsError), open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as new:
+            new.write(b"{}")
     return path

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,12 +10,14 @@ from ..load.text import shown
 from ..model.findings import CannotRun
 from ..model.words import quote
 
+Content = bytes | Iterable[bytes]
+
 
 def staged_name(path: Path) -> Path:
     return path.with_name(f".{path.name}.amac-new")
 
 
-def stage(path: Path, data: bytes, mode: int | None = None) -> Path:
+def stage(path: Path, data: Content, mode: int | None = None) -> Path:
     """The new content beside the file, with its mode and owner if it exists."""
     staged = staged_name(path)
     staged.unlink(missing_ok=True)
@@ -26,7 +29,7 @@ def stage(path: Path, data: bytes, mode: int | None = None) -> Path:
                     os.chown(staged, path.stat().st_uid, path.stat().st_gid)
             elif mode is not None:
                 staged.chmod(mode)
-            stream.write(data)
+            stream.writelines([data] if isinstance(data, bytes) else data)
             stream.flush()
             os.fsync(stream.fileno())
     except OSError as error:
@@ -35,7 +38,7 @@ def stage(path: Path, data: bytes, mode: int | None = None) -> Path:
     return staged
 
 
-def replace_file(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: Content) -> None:
     target = Path(os.path.realpath(path))
     staged = stage(target, data)
     try:
@@ -49,6 +52,6 @@ def refuse_existing(path: Path, help: str) -> None:
         raise CannotRun(f"{quote(shown(path))} exists, and is never overwritten", help)
 
 
-def create_file(path: Path, data: bytes, help: str) -> None:
+def create_file(path: Path, data: Content, help: str) -> None:
     refuse_existing(path, help)
     replace_file(path, data)

@@ -58,9 +58,7 @@ class Store:
             self._digests[id(files)] = files, each, content_digest(each)
         _, each, whole = self._digests[id(files)]
         role = agent.role.name
-        return Output(
-            files, Manifest(agent.name, role, agent.runtime, each), Entry(role, agent.runtime, whole)
-        )
+        return Output(files, Manifest(agent.name, role, agent.runtime, each), Entry(role, agent.runtime, whole))
 
     def inspect(self, agent: Agent, today: Output) -> Artifact:
         folder = self.folder(agent.name) + os.sep
@@ -70,25 +68,19 @@ class Store:
             return self._differing(agent, today, raw, found)
         if self.lock.entries.get(agent.name) == today.entry or self.lock.fault:
             return Artifact("current", today.files, same=True)
-        return Artifact(
-            "stale", today.files, True, (self._about(agent, "stale", "is not in the lock as it is now"),)
-        )
+        return Artifact("stale", today.files, True, (self._about(agent, "stale", "is not in the lock as it is now"),))
 
     def _about(self, agent: Agent, rule: str, message: str, file: str = "", help: str = _COMPILE) -> Finding:
         at = Location(os.path.join(self.folder(agent.name), file or MANIFEST))
         return Finding(rule, f"the artifact of {quote(agent.name)} {message}", at, help, agent=agent.name)
 
-    def _differing(
-        self, agent: Agent, today: Output, raw: bytes | None, found: dict[str, bytes | None]
-    ) -> Artifact:
+    def _differing(self, agent: Agent, today: Output, raw: bytes | None, found: dict[str, bytes | None]) -> Artifact:
         folder = self.folder(agent.name)
         manifest = parse_manifest(raw, os.path.join(folder, MANIFEST))
         recorded: Mapping[str, str] = manifest.files if manifest else {}
         if manifest:
             needed = [GATEWAY] if manifest.runtime == "mcp" else [ALLOWLIST, FLAG, HERRAMIENTAS]
-            found = {
-                name: read_artifact_file(os.path.join(folder, name)) for name in sorted({*recorded, *needed})
-            }
+            found = {name: read_artifact_file(os.path.join(folder, name)) for name in sorted({*recorded, *needed})}
         files = {name: data for name, data in found.items() if data is not None}
         actual = digests(files)
         locked = self.lock.entries.get(agent.name)
@@ -138,8 +130,4 @@ class Store:
             file = os.path.join(folder, MANIFEST)
             if not os.path.islink(folder) and (manifest := parse_manifest(read_artifact_file(file), file)):
                 found = {each: read_artifact_file(os.path.join(folder, each)) for each in manifest.files}
-                yield (
-                    name,
-                    manifest,
-                    [n for n, data in found.items() if data and digest(data) != manifest.files[n]],
-                )
+                yield (name, manifest, [n for n, data in found.items() if data and digest(data) != manifest.files[n]])

@@ -26,20 +26,13 @@ Journal = dict[str, dict[str, list[str]]]
 def read_journal(out: Path) -> Journal:
     try:
         found = json.loads(read_artifact_file(str(out / JOURNAL)) or b"{}")
-        return {
-            agent: {os.path.basename(n): list(shas) for n, shas in files.items()}
-            for agent, files in found.items()
-        }
+        return {agent: {os.path.basename(n): list(shas) for n, shas in files.items()} for agent, files in found.items()}
     except (ValueError, AttributeError, TypeError, RecursionError):
         return {}
 
 
 def install(
-    out: Path,
-    writes: Mapping[str, Files],
-    removals: Mapping[str, Iterable[str]],
-    journal: Journal,
-    lock: bytes | None,
+    out: Path, writes: Mapping[str, Files], removals: Mapping[str, Iterable[str]], journal: Journal, lock: bytes | None
 ) -> None:
     """`writes` and `removals` are by agent. A folder that is only in `removals` goes too, if that empties it."""
     staging, lock_file = out / STAGING, lock_path(out)
@@ -57,12 +50,7 @@ def install(
         if writes:
             os.replace(staging / JOURNAL, out / JOURNAL)
         for agent in dict.fromkeys([*removals, *writes]):
-            _swap(
-                os.path.join(staging, agent),
-                os.path.join(out, agent),
-                writes.get(agent),
-                removals.get(agent, ()),
-            )
+            _swap(os.path.join(staging, agent), os.path.join(out, agent), writes.get(agent), removals.get(agent, ()))
         if lock is not None:
             os.replace(staged_lock, lock_file)
         (out / JOURNAL).unlink(missing_ok=True)

@@ -1,0 +1,127 @@
+"""catalog and serve."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..model.catalog import ACCESS_CLASSES, EFFECTS
+from .common import FILE, FOLDER, F, examples, finish_with, format_option, guarded, policy_option, team_option
+
+if TYPE_CHECKING:
+    from ..servers.source import Source
+
+
+def _timeout_option(seconds: int, help: str) -> Callable[[F], F]:
+    kind = click.FloatRange(0, 3600, min_open=True)
+    return click.option(
+        "--timeout", "seconds", type=kind, default=seconds, show_default=True, metavar="SECONDS", help=help
+    )
+
+
+def _catalog_options(command: F) -> F:
+    help = "The catalog's file.  [default: the one that the policy lists, else catalogs/NAME.yaml]"
+    file = click.option("--output", "--file", "file", type=FILE, help=help)
+    return file(team_option(policy_option(format_option()(command))))
+
+
+def _source_options(command: F) -> F:
+    for option in (
+        _timeout_option(30, "Give up on a server after this long."),
+        click.option("--env", multiple=True, metavar="VARIABLE", help="Pass this variable to COMMAND. Repeatable."),
+        click.option(
+            "--header",
+            "headers",
+            multiple=True,
+            metavar="NAME=VARIABLE",
+            help="Take a header from a variable; also 'Authorization: Bearer ${VARIABLE}'. Repeatable.",
+        ),
+        click.option("--url", help="A streamable HTTP server."),
+        click.option("--from", "saved", type=FILE, help="A tools/list result or reply, or the adapter's cache."),
+        click.argument("command", nargs=-1, metavar="[-- COMMAND...]"),
+    ):
+        command = option(command)
+    return command
+
+
+def _source(options: dict[str, Any]) -> "Source":
+    from ..servers.source import source_of
+
+    return source_of(*(options.pop(key) for key in ("saved", "url", "command", "headers", "env", "seconds")))
+
+
+@click.group(epilog=examples("catalog import github --prefix gh_ --from tools.json"))
+def catalog() -> None:
+    """Import, classify and verify a server's tools."""
+
+
+@catalog.command(
+    "import",
+    epilog=examples(
+        "catalog import files --prefix fs_ -- npx -y @modelcontextprotocol/server-filesystem .",
+        "catalog import tickets --url https://tickets.example.com/mcp --header X-Key=TICKETS_KEY",
+    ),
+)
+@click.argument("name")
+@_source_options
+@click.option("--prefix", help="Put this before each tool's name in policies.")
+@_catalog_options
+@guarded
+def import_(name: str, form: str, **options: Any) -> None:
+    """Build or update a catalog from a server's tools.
+
+    New tools arrive unreviewed. Your classes, sets and comments are kept. With no source, the catalog's own
+    server is asked.
+    """
+    from ..operations.catalog import import_catalog
+
+    finish_with(import_catalog(name, _source(options), **options), form)
+
+
+@catalog.command(
+    epilog=examples(
+        "catalog classify github github/read --access agent", "catalog classify github '*delete*' --access admin"
+    )
+)
+@click.argument("name")
+@click.argument("selectors", nargs=-1, required=True, metavar="SELECTOR...")
+@click.option("--access", type=click.Choice(ACCESS_CLASSES), help="The access class to give them.")
+@click.option("--effect", type=click.Choice(EFFECTS), help="The effect to give them.")
+@_catalog_options
+@guarded
+def classify(form: str, **options: Any) -> None:
+    """Give many tools an access class at once."""
+    from ..operations.catalog import classify
+
+    if not (options["access"] or options["effect"]):
+        raise click.UsageError("give --access, --effect or both")
+    finish_with(classify(**options), form)
+
+
+@catalog.command(
+    epilog=examples("catalog verify tickets", "catalog verify cerebro --from .pi/cache/cerebro-mcp-tools.json")
+)
+@click.argument("name")
+@_source_options
+@_catalog_options
+@guarded
+def verify(name: str, form: str, **options: Any) -> None:
+    """Exit 1 if the server's tools have drifted from the catalog."""
+    from ..operations.catalog_verify import verify
+
+    finish_with(verify(name, _source(options), **options), form)
+
+
+@click.command(epilog=examples("serve artifacts/coder"))
+@click.argument("artifact", type=FOLDER)
+@click.option("--log", type=FILE, help="Append each decision here as JSONL.  [default: .amac/logs/AGENT.jsonl]")
+@_timeout_option(60, "Give up on starting a server after this long.")
+@guarded
+def serve(**options: Any) -> None:
+    """Run the gateway: one agent's tools, for any MCP host.
+
+    It is a stdio MCP server that obeys the artifact of an agent with runtime mcp. `amac apply` registers it.
+    """
+    from ..operations.serve import serve
+
+    serve(**options)

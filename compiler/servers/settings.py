@@ -1,0 +1,57 @@
+"""A server's settings with the environment filled in."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..model.catalog import VARIABLE, Server
+from ..model.findings import CannotRun
+from ..runtimes.servers import rewritten
+
+
+class ServerDown(Exception):
+    """The server cannot be used. The message says why, and holds no secret."""
+
+
+class Settings(NamedTuple):
+    """`secrets` are the values that came from the environment."""
+
+    server: Server
+    secrets: frozenset[str]
+
+    def scrub(self, text: str) -> str:
+        for secret in sorted(self.secrets, key=len, reverse=True):
+            text = text.replace(secret, "***")
+        return text
+
+
+def fill_in(server: Server, environment: Mapping[str, str]) -> Settings:
+    secrets = set()
+
+    def value(match: re.Match[str]) -> str:
+        name, default = match.groups()
+        found = environment.get(name, "")
+        # Some hosts pass a reference on as it is when its variable is not set.
+        if found and found not in (f"${{{name}}}", f"${{env:{name}}}"):
+            secrets.update([found, *found.split()[1:]] if len(found) > 3 else [])
+            return found
+        if default is None:
+            raise ServerDown(f"environment variable `{name}` is not set")
+        return str(default)
+
+    filled: dict[str, Any] = rewritten(server, lambda text: VARIABLE.sub(value, text))
+    for name, text in server.get("env", {}).items():
+        if text and not filled["env"][name]:
+            del filled["env"][name]
+    for name, text in filled.get("headers", {}).items():
+        filled["headers"][name] = text.strip()
+        if not (text.strip().isascii() and text.strip().isprintable()):
+            raise ServerDown(f"the value of header `{name}` has a line break or a character outside ASCII")
+    return Settings(filled, frozenset(secrets))
+
+
+def require_sdk() -> None:
+    from importlib.util import find_spec
+
+    if find_spec("mcp") is None:
+        raise CannotRun("this needs the MCP SDK, which is not installed", "install the extra: `amac-compiler[mcp]`")
