@@ -1,0 +1,1 @@
+"""Session logs: what requests cost, and which tools were really declared and called."""
