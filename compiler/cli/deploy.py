@@ -20,19 +20,13 @@ from .common import (
 )
 
 
-@click.command(
-    epilog=examples("audit --team equipo.json", "audit /srv/team/author --tools read,codemode,cb_whoami")
-)
+@click.command(epilog=examples("audit --team equipo.json", "audit /srv/team/author --tools read,codemode,cb_whoami"))
 @click.argument("body", required=False, type=FOLDER)
 @project_options
 @base_option
 @click.option("--tools", metavar="LIST", help="With BODY: Pi's --tools.  [default: no allowlist]")
-@click.option(
-    "--inventory", type=FILE, help="With BODY: Cerebro's tools/list.  [default: its cache, else built in]"
-)
-@click.option(
-    "--host-tools", metavar="LIST", help="With BODY: every other tool that is installed, with commas."
-)
+@click.option("--inventory", type=FILE, help="With BODY: Cerebro's tools/list.  [default: its cache, else built in]")
+@click.option("--host-tools", metavar="LIST", help="With BODY: every other tool that is installed, with commas.")
 @strict_option
 @format_option("sarif", "github")
 @guarded
@@ -41,7 +35,8 @@ def audit(body: str | None, form: str, policy: str | None, strict: bool, **optio
 
     Audits the whole team, or the one folder BODY. It never prints a value from .env.
     """
-    from ..operations.audit import audit, audit_body
+    from ..operations.audit import audit
+    from ..operations.audit_body import audit_body
 
     of_team = {key: options.pop(key) for key in ("team", "out", "base")}
     if body is None and any(value is not None for value in options.values()):
@@ -84,13 +79,12 @@ def apply(agents: tuple[str, ...], undo: bool, traditional: bool, form: str, **o
 
     It never recompiles, keeps a backup, and ends with who must restart.
     """
-    from ..operations import apply as operation
+    from ..operations.apply import apply as deploy
+    from ..operations.undo import undo as take_back
     from ..render.as_json import dumps
     from ..render.deploy import applied_json, applied_text
 
     if undo and (agents or traditional):
         raise click.UsageError("--undo takes back one whole apply: give it no AGENT and no --traditional")
-    result = (
-        operation.undo(**options) if undo else operation.apply(agents, traditional=traditional, **options)
-    )
+    result = take_back(**options) if undo else deploy(agents, traditional=traditional, **options)
     finish(dumps(applied_json(result)) if form == "json" else applied_text(result, traditional))

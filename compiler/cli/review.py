@@ -51,10 +51,7 @@ def who_can(tool: str, form: str, **paths: Any) -> None:
     from ..render.explain import explanation_json, who_can_text
 
     found = who_can(tool, **paths)
-    finish(
-        dumps(explanation_json(found)) if form == "json" else who_can_text(found, tool),
-        int(not found.result.ok),
-    )
+    finish(dumps(explanation_json(found)) if form == "json" else who_can_text(found, tool), int(not found.result.ok))
 
 
 @click.command(epilog=examples("diff main --format markdown", "diff --no-new-access"))

@@ -25,9 +25,7 @@ def missing_card(agent: str, path: Path, helper: bool = False) -> Finding:
     return Finding("card", message, Location(shown(path)), help, agent=agent)
 
 
-def _problem(
-    agent: Agent, rule: str, message: str, path: Path, help: str, severity: Severity = "error"
-) -> Finding:
+def _problem(agent: Agent, rule: str, message: str, path: Path, help: str, severity: Severity = "error") -> Finding:
     return Finding(rule, f"{quote(agent.name)} {message}", Location(shown(path)), help, severity, agent.name)
 
 
@@ -50,14 +48,10 @@ def office_findings(agent: Agent, body: Path, layout: Layout) -> list[Finding]:
     master, copy = (_read(agent, path, findings) for path in paths)
     if master and copy and (differing := master[0].tools ^ copy[0].tools):
         message = f"would not open: its two cards differ in {listing(differing)}"
-        findings.append(
-            _problem(agent, "card-copy", message, paths[1], "`amac apply` writes the same line in both")
-        )
+        findings.append(_problem(agent, "card-copy", message, paths[1], "`amac apply` writes the same line in both"))
     if copy and enabled_values(copy[1]) not in ([], ["true"]):
         message = "would not open: its own card is not enabled"
-        findings.append(
-            _problem(agent, "card", message, paths[1], "write `enabled: true` once it is ready", "warning")
-        )
+        findings.append(_problem(agent, "card", message, paths[1], "write `enabled: true` once it is ready", "warning"))
     findings += _helper_cards(agent, layout)
     findings += _stray_cards(agent, body, layout)
     findings += _markers(agent, body)
@@ -114,6 +108,4 @@ def spawnable_cards(agent: Agent, body: Path, layout: Layout) -> Iterator[Findin
         for path in sorted(folder.glob("*.md")):
             if path.stem not in known and not _is_disabled(path):
                 message = "can spawn this card, which is no team member's and which the proof does not cover"
-                yield _problem(
-                    agent, "helper-card", message, path, "disable it, or take `subagent` away", "warning"
-                )
+                yield _problem(agent, "helper-card", message, path, "disable it, or take `subagent` away", "warning")

@@ -36,27 +36,18 @@ def env_findings(agent: str, body: Path, office: bool, team: Team | None) -> Ite
     def problem(message: str, variable: str, help: str, severity: Severity = "error") -> Finding:
         line = variables[variable][1] if variables and variable in variables else None
         if variables and line is None and f"export {variable}" in variables:
-            line, help = (
-                variables[f"export {variable}"][1],
-                "remove `export`, which the adapter does not read",
-            )
+            line, help = (variables[f"export {variable}"][1], "remove `export`, which the adapter does not read")
         return Finding("env", f"{quote(agent)} {message}", Location(shown(path), line), help, severity, agent)
 
     if variables is None:
-        yield problem(
-            "has no `.env`, so its identity was not checked", "", "audit it where it runs", "warning"
-        )
+        yield problem("has no `.env`, so its identity was not checked", "", "audit it where it runs", "warning")
         return
     values = {name: value for name, (value, _) in variables.items()}
     if office and values.get("BODY_ROLE") != "office":
-        yield problem(
-            "lacks `BODY_ROLE=office`, so it would take the leader's identity", "BODY_ROLE", "add that line"
-        )
+        yield problem("lacks `BODY_ROLE=office`, so it would take the leader's identity", "BODY_ROLE", "add that line")
     adapter = fixed("adapter")
     if values.get("CEREBRO_AUTH_HEADER", "").lower() in ("", adapter["default_header"].lower()):
-        message = (
-            f"leaves the auth header at its default, and Cerebro reads only `{adapter['server_header']}`"
-        )
+        message = f"leaves the auth header at its default, and Cerebro reads only `{adapter['server_header']}`"
         yield problem(
             message, "CEREBRO_AUTH_HEADER", f"set `CEREBRO_AUTH_HEADER={adapter['server_header']}`", "warning"
         )
@@ -64,9 +55,7 @@ def env_findings(agent: str, body: Path, office: bool, team: Team | None) -> Ite
         return
     own = team.key_env(agent)
     if values.get("AGENT_KEY_ENV", own) not in ("", own):
-        yield problem(
-            f"points `AGENT_KEY_ENV` away from its own `{own}`", "AGENT_KEY_ENV", "remove that line"
-        )
+        yield problem(f"points `AGENT_KEY_ENV` away from its own `{own}`", "AGENT_KEY_ENV", "remove that line")
     if not office:
         if values.get("BODY_ROLE") == "office":
             yield problem("is the leader, and its `.env` makes it an office", "BODY_ROLE", "remove that line")
@@ -77,9 +66,7 @@ def env_findings(agent: str, body: Path, office: bool, team: Team | None) -> Ite
         if other != agent and (variable in values or f"export {variable}" in values):
             name = variable if variable in values else f"export {variable}"
             yield problem(
-                f"sets `{variable}`, the key variable of {quote(other)}",
-                name,
-                "remove it, and renew that key",
+                f"sets `{variable}`, the key variable of {quote(other)}", name, "remove it, and renew that key"
             )
     for variable, right in (
         (own, bool(values.get(own))),

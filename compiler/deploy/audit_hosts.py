@@ -20,9 +20,7 @@ def host_servers(agent: Agent, body: Path) -> Iterator[tuple[str, Any, Location]
     for config in (facts["config"], *facts.get("also", ())):
         file = shown(body / config)
         for name, entry in read_entries(read_if_present(body / config), file, facts["servers"]).items():
-            if not (
-                isinstance(entry, dict) and (entry.get("enabled") is False or entry.get("disabled") is True)
-            ):
+            if not (isinstance(entry, dict) and (entry.get("enabled") is False or entry.get("disabled") is True)):
                 yield name, entry, Location(file)
 
 

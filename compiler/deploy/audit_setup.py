@@ -23,9 +23,7 @@ def team_file_findings(path: Path, base: Path) -> Iterator[Finding]:
         yield Finding("team-file", message, at, "run `chmod go-w` on it")
     # The team runs as whoever owns its base, or else as whoever is auditing it.
     if hasattr(os, "getuid") and status.st_uid not in (os.getuid(), base.stat().st_uid):
-        message = (
-            f"the adapter refuses a team file of another user, and this one's owner is uid {status.st_uid}"
-        )
+        message = f"the adapter refuses a team file of another user, and this one's owner is uid {status.st_uid}"
         yield Finding("team-file", message, at, "`chown` it to the user who runs the team")
 
 
@@ -37,23 +35,14 @@ def rival_findings(agent: str, folders: Iterable[Path]) -> Iterator[Finding]:
             loaded = list(_loaded(folder))
         except BadInput as error:
             message = f"Pi's settings cannot be read, so they were not checked: {error}"
-            yield Finding(
-                "settings", message, Location(shown(folder / "settings.json")), "correct them", "warning"
-            )
+            yield Finding("settings", message, Location(shown(folder / "settings.json")), "correct them", "warning")
             continue
         for source, at in loaded:
-            parts = [
-                re.sub(r"(\.[cm]?[jt]s|\.git|\.tgz|[@#].*)$", "", part)
-                for part in re.split(r"[/:\\]@?", source)
-            ]
+            parts = [re.sub(r"(\.[cm]?[jt]s|\.git|\.tgz|[@#].*)$", "", part) for part in re.split(r"[/:\\]@?", source)]
             rival = next((part for part in parts if part in adapter["rivals"]), None)
             if rival and adapter["package"] not in parts:
-                message = (
-                    f"{quote(agent)} loads a second {adapter['rivals'][rival]}, `{rival}`, beside the adapter"
-                )
-                yield Finding(
-                    "second-extension", message, at, "remove it; the adapter replaces it", agent=agent
-                )
+                message = f"{quote(agent)} loads a second {adapter['rivals'][rival]}, `{rival}`, beside the adapter"
+                yield Finding("second-extension", message, at, "remove it; the adapter replaces it", agent=agent)
 
 
 def _loaded(folder: Path) -> Iterator[tuple[str, Location]]:
@@ -63,9 +52,7 @@ def _loaded(folder: Path) -> Iterator[tuple[str, Location]]:
     excluded = set()
     for key in ("packages", "extensions"):
         for index, entry in enumerate(settings[key] if isinstance(settings.get(key), list) else ()):
-            source = (
-                entry.get("source") if isinstance(entry, dict) and entry.get("extensions") != [] else entry
-            )
+            source = entry.get("source") if isinstance(entry, dict) and entry.get("extensions") != [] else entry
             if isinstance(source, str) and source.startswith(("-", "!")):
                 excluded.add(os.path.basename(source[1:]))
             elif isinstance(source, str):

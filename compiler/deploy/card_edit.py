@@ -86,12 +86,8 @@ def misreadings(data: bytes, card: Card) -> Iterator[CardRefused]:
             "repeated", "of several `tools:` lines it takes the last, and others the first", one_line, line
         )
     elif len(spans[0]) > 1:
-        yield CardRefused(
-            "wrapped", "it reads only the first line of `tools`, and loses the rest", one_line, line
-        )
+        yield CardRefused("wrapped", "it reads only the first line of `tools`, and loses the rest", one_line, line)
     elif "---" in lines[line - 1]:
         yield CardRefused("cut", "`---` in the `tools` line ends its header", one_line, line)
     elif card.tools == {"none"}:
-        yield CardRefused(
-            "none", "it takes `none` for a tool's name, and adds its own twenty", "list the tools", line
-        )
+        yield CardRefused("none", "it takes `none` for a tool's name, and adds its own twenty", "list the tools", line)

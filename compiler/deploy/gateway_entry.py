@@ -17,17 +17,11 @@ def gateway_entry(host: str, artifact: Path, servers: Mapping[str, Server]) -> d
     facts = fixed("hosts")[host]
     script = Path(sys.executable).with_name("amac")
     start = [str(script)] if script.is_file() else [sys.executable, "-m", "amac"]
-    entry = {
-        **facts.get("entry", {}),
-        "command": start[0],
-        "args": [*start[1:], "serve", os.path.abspath(artifact)],
-    }
+    entry = {**facts.get("entry", {}), "command": start[0], "args": [*start[1:], "serve", os.path.abspath(artifact)]}
     texts = [text for server in servers.values() for text in server_texts(server)]
     names = sorted({match[1] for text in texts for match in VARIABLE.finditer(text)})
     if names and (way := facts.get("variables")):
-        entry[way["key"]] = (
-            {name: way["as"].replace("NAME", name) for name in names} if "as" in way else names
-        )
+        entry[way["key"]] = {name: way["as"].replace("NAME", name) for name in names} if "as" in way else names
     return entry
 
 

@@ -20,9 +20,7 @@ def _parse(data: bytes | None, file: str) -> Any:
             return tomlkit.parse(text)
         except (tomlkit.exceptions.TOMLKitError, RecursionError) as error:
             at = Location(file, getattr(error, "line", None))
-            raise BadInput(
-                Finding("syntax", "not valid TOML", at, "correct it, then run the command again")
-            ) from None
+            raise BadInput(Finding("syntax", "not valid TOML", at, "correct it, then run the command again")) from None
     repeats: list[Finding] = []
     try:
         value = parse_json(text, file, repeats).data if text.strip() else {}
@@ -30,18 +28,14 @@ def _parse(data: bytes | None, file: str) -> Any:
         repeats += error.findings
     if repeats:
         # A host's config can hold keys, so its lines are never shown.
-        raise BadInput(
-            *(Finding(f.rule, f.message, f.at and f.at._replace(source=None), f.help) for f in repeats)
-        )
+        raise BadInput(*(Finding(f.rule, f.message, f.at and f.at._replace(source=None), f.help) for f in repeats))
     return value
 
 
 def _section(document: Any, key: str, file: str) -> Any:
     if not isinstance(document, Mapping) or not isinstance(document.get(key, {}), Mapping):
         message = f"the file must be an object, and {quote(key)} in it a mapping of servers"
-        raise BadInput(
-            Finding("schema", message, Location(file, 1), "correct it, then run the command again")
-        )
+        raise BadInput(Finding("schema", message, Location(file, 1), "correct it, then run the command again"))
     return document.get(key, {})
 
 
@@ -50,9 +44,7 @@ def read_entries(data: bytes | None, file: str, key: str) -> dict[str, Any]:
     return dict(section.unwrap() if hasattr(section, "unwrap") else section)
 
 
-def with_entries(
-    data: bytes | None, file: str, key: str, entries: Mapping[str, Any], drop: Collection[str]
-) -> bytes:
+def with_entries(data: bytes | None, file: str, key: str, entries: Mapping[str, Any], drop: Collection[str]) -> bytes:
     present = read_entries(data, file, key)
     gone = [name for name in drop if name in present and name not in entries]
     changed = {name: entry for name, entry in entries.items() if present.get(name) != entry}
@@ -78,7 +70,7 @@ def with_entries(
         else:
             document[key][name] = entry
     if is_toml:
-        text = document.as_string()
+        text: str = document.as_string()
     else:
         indent = re.search(r"\n([ \t]+)\S", decode(old, file))
         text = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"

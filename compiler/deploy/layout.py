@@ -13,7 +13,6 @@ from ..model.words import quote
 START_SCRIPT = ".pi/start.sh"
 TOOL_CACHE = ".pi/cache/cerebro-mcp-tools.json"
 BODY_MARKER = ".pi/oficina-body"
-STATE = ".amac"
 
 
 class Layout(NamedTuple):
@@ -59,8 +58,6 @@ class Layout(NamedTuple):
 
 def layout_of(team: Team | None, root: Path, base: str | os.PathLike[str] | None) -> Layout:
     if base is not None and team is None:
-        raise CannotRun(
-            "`--base` stands in for a team's base, and there is no team file", "pass `--team`, or drop it"
-        )
+        raise CannotRun("`--base` stands in for a team's base, and there is no team file", "pass `--team`, or drop it")
     chosen = base if base is not None else team.settings["base"] if team else root
     return Layout(team, Path(os.path.abspath(chosen)), Path(os.path.abspath(root)))

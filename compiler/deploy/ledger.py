@@ -16,9 +16,8 @@ from typing import Any, NamedTuple
 from ..load.text import read_if_present, shown
 from ..model.findings import BadInput, Finding, Location
 from ..store.manifest import digest
-from ..store.private import private_folder
+from ..store.private import STATE, private_folder
 from ..store.single_file import replace_file, stage, staged_name
-from .layout import STATE
 from .plan import Share, Target
 
 
@@ -50,9 +49,7 @@ class Ledger:
     def _load(self, path: Path, default: dict[str, Any]) -> dict[str, Any]:
         try:
             value = json.loads(read_if_present(path, 1 << 28) or json.dumps(default))
-            if value["format_version"] == 1 and all(
-                type(value[key]) is type(default[key]) for key in default
-            ):
+            if value["format_version"] == 1 and all(type(value[key]) is type(default[key]) for key in default):
                 return dict(value)
         except (ValueError, KeyError, TypeError, RecursionError):
             pass
@@ -67,24 +64,18 @@ class Ledger:
     def shares(self) -> dict[Path, tuple[Share, str]]:
         """amac's part of each file, and that part's digest when it was applied."""
         records = self.state()["files"].items()
-        return {
-            self._base / name: (Share(*(r[key] for key in Share._fields)), r["digest"]) for name, r in records
-        }
+        return {self._base / name: (Share(*(r[key] for key in Share._fields)), r["digest"]) for name, r in records}
 
     def interrupted(self) -> Path | None:
         name = read_if_present(self._pending)
-        return (
-            None if name is None else self._backups / os.path.basename(name.decode(errors="replace").strip())
-        )
+        return None if name is None else self._backups / os.path.basename(name.decode(errors="replace").strip())
 
     def newest(self) -> Path | None:
         done = [path.parent for path in self._backups.glob("*/journal.json") if path.parent.name.isdigit()]
         return max(done, key=lambda folder: int(folder.name), default=None)
 
     def _journal(self, backup: Path) -> dict[str, Any]:
-        return self._load(
-            backup / "journal.json", {"format_version": 1, "steps": [], "folders": [], "state": {}}
-        )
+        return self._load(backup / "journal.json", {"format_version": 1, "steps": [], "folders": [], "state": {}})
 
     def steps(self, backup: Path) -> list[tuple[Path, Step]]:
         return [(self._base / step["path"], Step(**step)) for step in self._journal(backup)["steps"]]
@@ -110,9 +101,7 @@ class Ledger:
         for agent, target in ((agent, target) for agent, each in targets.items() for target in each):
             name = self._name(target.path)
             if target.share and target.new is not None:
-                after["files"][name] = target.share._asdict() | {
-                    "digest": target.share.digest(target.new, name)
-                }
+                after["files"][name] = target.share._asdict() | {"digest": target.share.digest(target.new, name)}
             else:
                 after["files"].pop(name, None)
             if target.changes:
@@ -134,11 +123,7 @@ class Ledger:
         return backup
 
     def _back_up(self, changes: Iterable[tuple[str, Target]], state: dict[str, Any]) -> Path:
-        numbers = [
-            int(path.name.partition("-")[0])
-            for path in self._backups.glob("[0-9]*")
-            if path.name[:4].isdigit()
-        ]
+        numbers = [int(path.name.partition("-")[0]) for path in self._backups.glob("[0-9]*") if path.name[:4].isdigit()]
         backup = self._backups / f"{max(numbers, default=0) + 1:04}"
         steps, folders = [], set()
         try:
@@ -153,12 +138,7 @@ class Ledger:
                 folders |= {self._name(parent) for parent in target.path.parents if not parent.exists()}
             # `pending` comes first: a backup with a journal and no `pending` would pass for a finished apply.
             replace_file(self._pending, backup.name.encode())
-            journal = {
-                "format_version": 1,
-                "steps": steps,
-                "folders": sorted(folders, reverse=True),
-                "state": state,
-            }
+            journal = {"format_version": 1, "steps": steps, "folders": sorted(folders, reverse=True), "state": state}
             replace_file(backup / "journal.json", _json(journal))
         except BaseException:
             shutil.rmtree(backup, ignore_errors=True)

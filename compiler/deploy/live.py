@@ -36,19 +36,15 @@ class Live(NamedTuple):
         at = self.places.get(file) or Location(shown(self.body))
         return at._replace(line=line) if line else at
 
-    def surface(
-        self, runtime: str, toolbox: Toolbox, host: Names | None = None, office: bool = False
-    ) -> Surface:
+    def surface(self, runtime: str, toolbox: Toolbox, host: Names | None = None, office: bool = False) -> Surface:
         """Unless `host` says what is installed, a tool that the files name is taken to be."""
         launched = runtime == "oficina"
         if host is None:
             known = spelling(toolbox).host
             others = (fixed("adapter")["prefix"], fixed("pi")["mcp_prefix"], "+", "-")
             named = {name for name in self._named() if not name.startswith(others) and "*" not in name}
-            host = (known | named).difference(
-                fixed("launcher")["leader_only" if office or launched else "office_only"]
-            )
-        return (oficina if launched else pi).readback(self.files, toolbox, host, self.inventory)
+            host = (known | named).difference(fixed("launcher")["leader_only" if office or launched else "office_only"])
+        return (oficina.readback if launched else pi.readback)(self.files, toolbox, host, self.inventory)
 
     def _named(self) -> Iterator[str]:
         yield from pi.listed(self.files, ALLOWLIST) or ()
@@ -95,13 +91,8 @@ def read_agent(agent: Agent, body: Path, layout: Layout) -> Live:
         tools, line = _card_tools(read_if_present(master) or read_if_present(copy) or b"")
         files[ALLOWLIST], places[ALLOWLIST] = _line(tools), Location(shown(master), line)
     elif found := script_allowlist(read_if_present(body / START_SCRIPT) or b""):
-        files[ALLOWLIST], places[ALLOWLIST] = (
-            found[0].encode(),
-            Location(shown(body / START_SCRIPT), found[1]),
-        )
-    helpers = {
-        path: data for path in layout.cards(agent, helper=True) if (data := read_if_present(path)) is not None
-    }
+        files[ALLOWLIST], places[ALLOWLIST] = (found[0].encode(), Location(shown(body / START_SCRIPT), found[1]))
+    helpers = {path: data for path in layout.cards(agent, helper=True) if (data := read_if_present(path)) is not None}
     places[HELPER] = Location(shown([*layout.cards(agent, helper=True), *helpers][-1]))
     if helpers:
         files[HELPER] = _line(frozenset().union(*map(helper_tools, helpers.values())))

@@ -60,9 +60,7 @@ class Target(NamedTuple):
 class Planner:
     """`applied` is what earlier applies put in each file, so that what an artifact no longer has is taken out."""
 
-    def __init__(
-        self, layout: Layout, out: Path, known_skills: Sequence[Skill], applied: Mapping[Path, Share]
-    ) -> None:
+    def __init__(self, layout: Layout, out: Path, known_skills: Sequence[Skill], applied: Mapping[Path, Share]) -> None:
         self._layout, self._out, self._applied = layout, out, applied
         self._skills = {(skill.name, skill.digest): skill for skill in known_skills}
 
@@ -89,9 +87,7 @@ class Planner:
         if not real.is_relative_to(os.path.realpath(self._layout.boundary(agent))):
             where = "its body" if agent.body else "the team's base"
             message = f"a symbolic link leads this file of {quote(agent.name)} out of {where}"
-            raise BadInput(
-                Finding("symlink", message, Location(shown(path)), "replace the link", agent=agent.name)
-            )
+            raise BadInput(Finding("symlink", message, Location(shown(path)), "replace the link", agent=agent.name))
         return real
 
     def file(self, agent: Agent, path: Path, new: bytes | None, mode: int | None = None) -> Target:
@@ -121,9 +117,7 @@ class Planner:
                 problems.append(missing_card(agent.name, path, source == HELPER))
                 continue
             try:
-                yield Target(
-                    real, old, with_tools(old, _line(files[source]), office), Share(agent.name, "card")
-                )
+                yield Target(real, old, with_tools(old, _line(files[source]), office), Share(agent.name, "card"))
             except CardRefused as refusal:
                 problems.append(card_finding(agent.name, path, refusal, "refuse or misread"))
         if problems:
@@ -141,9 +135,7 @@ class Planner:
     def _gateway(self, agent: Agent, body: Path, files: Files) -> Iterator[Target]:
         if agent.host:
             facts = fixed("hosts")[agent.host]
-            entry = gateway_entry(
-                agent.host, self._out / agent.name, load_gateway(files[GATEWAY], GATEWAY).servers
-            )
+            entry = gateway_entry(agent.host, self._out / agent.name, load_gateway(files[GATEWAY], GATEWAY).servers)
             yield self._entries(agent, body / facts["config"], facts["servers"], {ENTRY_NAME: entry})
 
     def _skill_files(self, agent: Agent, body: Path, files: Files) -> Iterator[Target]:
@@ -157,18 +149,14 @@ class Planner:
                 at = Location(shown(self._out / agent.name / SKILLS))
                 raise BadInput(Finding("skill", message, at, help, agent=agent.name))
             for inner, data in skill.files.items():
-                yield self.file(
-                    agent, folder / name / inner, data, 0o755 if inner in skill.executables else None
-                )
+                yield self.file(agent, folder / name / inner, data, 0o755 if inner in skill.executables else None)
 
     def _leftovers(self, agent: Agent, planned: set[Path]) -> Iterator[Target]:
         for path, share in self._applied.items():
             if share.agent != agent.name or path in planned:
                 continue
             old = read_if_present(path)
-            inside = Path(os.path.realpath(path)).is_relative_to(
-                os.path.realpath(self._layout.boundary(agent))
-            )
+            inside = Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self._layout.boundary(agent)))
             if old is None or share.kind == "card" or not inside:
                 yield Target(path, old, old, None)
             elif share.kind == "entries":

@@ -35,15 +35,11 @@ roles:
 
 
 def starter(team: Team) -> str:
-    agents = "".join(
-        f"  {_key(name)}: {'chief' if name == team.leader else 'member'}\n" for name in team.members
-    )
+    agents = "".join(f"  {_key(name)}: {'chief' if name == team.leader else 'member'}\n" for name in team.members)
     return f"{_HEAD}{_STARTER_ROLES}\nagents:\n{agents}{_RULES}"
 
 
-def adopted(
-    team: Team, adoptions: Mapping[str, Adoption], built_in: Mapping[str, Role], toolbox: Toolbox
-) -> str:
+def adopted(team: Team, adoptions: Mapping[str, Adoption], built_in: Mapping[str, Role], toolbox: Toolbox) -> str:
     names = {Draft(role.profile, frozenset(role.grants)): name for name, role in built_in.items()}
     own: list[str] = []
 
@@ -64,9 +60,7 @@ def adopted(
         if adoption.helper:
             role = f"{{role: {role}, helper: {named(adoption.helper, f'helper_of_{agent}')}}}"
         agents.append(f"  {_key(agent)}: {role}")
-    catalogs = (
-        f"catalogs: [{EXTENSIONS_FILE}]\n" if any(each.extensions for each in adoptions.values()) else ""
-    )
+    catalogs = f"catalogs: [{EXTENSIONS_FILE}]\n" if any(each.extensions for each in adoptions.values()) else ""
     roles = (
         "\n# What the agents had when they were adopted. Rename and narrow them.\nroles:\n" + _joined(own)
         if own
@@ -77,9 +71,7 @@ def adopted(
 
 def extensions_catalog(names: Iterable[str]) -> str:
     tools = "".join(f"  {_key(name)}: {{access: agent}}\n" for name in sorted(names))
-    comment = (
-        "# Tools that the team's files name and no built-in catalog has. Check each one: it may be a typo.\n"
-    )
+    comment = "# Tools that the team's files name and no built-in catalog has. Check each one: it may be a typo.\n"
     return f"{comment}version: 1\ncatalog: extensions\nkind: host\ntools:\n{tools}"
 
 
@@ -87,9 +79,7 @@ def _role(name: str, draft: Draft, built_in: Mapping[str, Role], toolbox: Toolbo
     grouped = frozenset().union(*(tools for _, _, tools in draft.groups))
     allow = set(draft.allow)
     yield f"  {name}:"
-    parents = [
-        role for role in built_in.values() if role.grants.keys() <= allow | grouped and role.name != "mini"
-    ]
+    parents = [role for role in built_in.values() if role.grants.keys() <= allow | grouped and role.name != "mini"]
     parent = max(parents, key=lambda role: len(role.grants), default=None)
     if parent:
         yield f"    extends: {parent.name}"
@@ -111,12 +101,7 @@ def _list(start: str, names: Iterable[str]) -> str:
     indent = " " * (len(start) + 1)
     items = f"[{', '.join(map(_key, sorted(names)))}]"
     return fill(
-        items,
-        100,
-        initial_indent=start,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
+        items, 100, initial_indent=start, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
 
 

@@ -11,9 +11,9 @@ from typing import Any
 from ..load.text import shown
 from ..model.findings import Finding, Location
 from ..model.words import listing
+from ..store.private import STORE_VARIABLE
 
 MOST_ENTRIES = 2000
-STORE_VARIABLE = "STANDALONE_PERSIST_PATH"
 _DEFAULT_STORE = "~/.agentmemory/standalone.json"
 
 
@@ -41,10 +41,7 @@ def store_findings(stores: Iterable[tuple[str, Path]]) -> Iterator[Finding]:
 
 def _faults(path: Path, agents: list[str]) -> Iterator[tuple[str, str]]:
     if len(agents) > 1:
-        yield (
-            "is shared, and each process erases the others' entries",
-            f"give each its own `{STORE_VARIABLE}`",
-        )
+        yield ("is shared, and each process erases the others' entries", f"give each its own `{STORE_VARIABLE}`")
     elif path == Path(os.path.realpath(os.path.expanduser(_DEFAULT_STORE))):
         yield "is the default one, shared with any other agentmemory of this user", f"set `{STORE_VARIABLE}`"
     if not path.is_file():
@@ -55,13 +52,7 @@ def _faults(path: Path, agents: list[str]) -> Iterator[tuple[str, str]]:
         # As in Node, a BOM is not JSON.
         entries = len(json.loads(path.read_text("utf-8", "replace") or "{}").get("mem:memories", {}))
     except (ValueError, AttributeError, TypeError, RecursionError):
-        yield (
-            "is broken, and the next save would overwrite it",
-            "stop the agent, then repair or restore the file",
-        )
+        yield ("is broken, and the next save would overwrite it", "stop the agent, then repair or restore the file")
         return
     if entries > MOST_ENTRIES:
-        yield (
-            f"has {entries:,} entries, past the {MOST_ENTRIES:,} that it suits",
-            "stop the agent, and prune it",
-        )
+        yield (f"has {entries:,} entries, past the {MOST_ENTRIES:,} that it suits", "stop the agent, and prune it")

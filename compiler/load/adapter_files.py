@@ -14,9 +14,7 @@ from .built_in import fixed
 from .document import Document, Step
 from .json_file import parse_json
 
-JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
-    map(chr, range(0x2000, 0x200B))
-)
+JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 MAX_LINE = 120
 _TOOL = re.compile(r"[a-z][a-z0-9_]*")
 _GROUP = re.compile(r"[a-z][a-z0-9_-]{0,40}")
@@ -85,9 +83,7 @@ def _names(document: Document, value: Any, *path: Step) -> _Faults:
     for index, name in enumerate(value):
         if not isinstance(name, str) or not _TOOL.fullmatch(name):
             help = "use lower-case letters, digits and `_`; globs are not read"
-            yield Finding(
-                "schema", f"{quote(name)} is not a valid tool name", document.at(*path, index), help
-            )
+            yield Finding("schema", f"{quote(name)} is not a valid tool name", document.at(*path, index), help)
 
 
 def _herramientas_faults(document: Document) -> _Faults:

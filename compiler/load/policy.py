@@ -54,9 +54,7 @@ def _role(document: Document, name: str, value: dict[str, Any]) -> RoleSpec:
     path = ("roles", name)
     groups = {
         group: GroupSpec(
-            line,
-            document.words(entry, *path, "groups", group, "tools"),
-            document.key_at(*path, "groups", group),
+            line, document.words(entry, *path, "groups", group, "tools"), document.key_at(*path, "groups", group)
         )
         for group, entry in (value.get("groups") or {}).items()
         if (line := document.word(entry, *path, "groups", group, "line"))
@@ -75,9 +73,7 @@ def _agent(document: Document, name: str, value: str | dict[str, str]) -> AgentS
     at = document.key_at("agents", name)
     if isinstance(value, str):
         return AgentSpec(at, Selector(value, document.at("agents", name)))
-    return AgentSpec(
-        at, **{key: Selector(text, document.at("agents", name, key)) for key, text in value.items()}
-    )
+    return AgentSpec(at, **{key: Selector(text, document.at("agents", name, key)) for key, text in value.items()})
 
 
 def _rules(document: Document, findings: list[Finding]) -> Iterator[RuleSpec]:
@@ -85,9 +81,7 @@ def _rules(document: Document, findings: list[Finding]) -> Iterator[RuleSpec]:
         if not rule or "name" not in rule:
             continue
         at = document.at("rules", index, "name")
-        reach, only, separate = (
-            document.words(rule, "rules", index, key) for key in ("reach", "only", "separate")
-        )
+        reach, only, separate = (document.words(rule, "rules", index, key) for key in ("reach", "only", "separate"))
         if set(rule) == {"name", "separate"} or (set(rule) == {"name", "reach", "only"} and reach):
             yield RuleSpec(rule["name"], at, reach, only, separate)
         else:

@@ -151,10 +151,7 @@ def _describe(keyword: str, rules: Mapping[str, Any], value: Any, subject: str) 
         choices = [choice for choice in limit if choice]
         return f"{subject} cannot be {found}", nearest(str(value), choices, f"use one of {listing(choices)}")
     if keyword == "const":
-        return (
-            f"{subject} must be {quote(limit)}, not {found}",
-            f"this release of amac reads only {quote(limit)}",
-        )
+        return (f"{subject} must be {quote(limit)}, not {found}", f"this release of amac reads only {quote(limit)}")
     if keyword in ("minimum", "maximum"):
         bound = "least" if keyword == "minimum" else "most"
         return f"{subject} cannot be {found}", f"use at {bound} {limit}"
@@ -163,6 +160,4 @@ def _describe(keyword: str, rules: Mapping[str, Any], value: Any, subject: str) 
         return f"{subject} has {count(len(value), 'item')}", f"give it at {bound} {limit}"
     if keyword == "uniqueItems":
         return f"{subject} has an item twice", "remove the repeat"
-    return f"{subject} cannot be {found if value else 'empty'}", rules.get(
-        "patternErrorMessage", "fill it in"
-    )
+    return f"{subject} cannot be {found if value else 'empty'}", rules.get("patternErrorMessage", "fill it in")

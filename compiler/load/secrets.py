@@ -59,8 +59,6 @@ def without_sources(findings: Iterable[Finding]) -> list[Finding]:
         return at._replace(source=None) if at.source and has_secret(at.source) else at
 
     return [
-        replace(
-            each, at=each.at and hide(each.at), related=tuple((text, hide(at)) for text, at in each.related)
-        )
+        replace(each, at=each.at and hide(each.at), related=tuple((text, hide(at)) for text, at in each.related))
         for each in findings
     ]

@@ -21,9 +21,7 @@ def read_server(document: Document, inherited: Server | None, findings: list[Fin
     for path in literal_secrets(own):
         at = document.key_at("server", *path)._replace(source=None)
         help = "put the secret in an environment variable, and write `${NAME}` in `env` or `headers`"
-        findings.append(
-            Finding("literal-secret", f"`server.{path[0]}` holds what looks like a secret", at, help)
-        )
+        findings.append(Finding("literal-secret", f"`server.{path[0]}` holds what looks like a secret", at, help))
     server = dict(inherited or {})
     if "command" in own:
         server = {key: server[key] for key in ("env",) if key in server}
@@ -31,9 +29,7 @@ def read_server(document: Document, inherited: Server | None, findings: list[Fin
         server = {key: server[key] for key in ("headers",) if key in server}
     for key, value in own.items():
         server[key] = server.get(key, {}) | value if isinstance(value, dict) else value
-    findings += [
-        Finding("catalog", message, document.key_at("server"), help) for message, help in _faults(server)
-    ]
+    findings += [Finding("catalog", message, document.key_at("server"), help) for message, help in _faults(server)]
     return {key: server[key] for key in (*_STDIO, *_HTTP) if key in server}
 
 

@@ -39,9 +39,7 @@ def _find(entry: Selector, folder: Path) -> Path:
     for path in (folder / entry.text, folder / "skills" / entry.text):
         if entry.text.isprintable() and len(entry.text) < 250 and (path / "SKILL.md").is_file():
             return path.resolve()
-    help = nearest(
-        entry.text, built_in, "give the path of a folder that has a SKILL.md, relative to the policy"
-    )
+    help = nearest(entry.text, built_in, "give the path of a folder that has a SKILL.md, relative to the policy")
     raise BadInput(Finding("unknown-name", f"no skill {quote(entry.text)}", entry.at, help))
 
 
@@ -110,14 +108,10 @@ def _metadata(data: bytes, folder: Path) -> dict[str, Any]:
         message = f"the skill's `name` must be that of its folder, {quote(folder.name)}"
         problems.append(Finding("skill", message, document.at("name"), "use lower case, digits and hyphens"))
     if not fields.get("description"):
-        problems.append(
-            Finding("skill", "the skill has no `description`", document.at(), "say when to use it")
-        )
+        problems.append(Finding("skill", "the skill has no `description`", document.at(), "say when to use it"))
     metadata = fields.get("metadata") or {}
     if not isinstance(metadata, dict):
-        raise BadInput(
-            Finding("skill", "`metadata` must be a mapping", document.at("metadata"), "use `key: value`")
-        )
+        raise BadInput(Finding("skill", "`metadata` must be a mapping", document.at("metadata"), "use `key: value`"))
     known = ("amac-needs", "amac-includes")
     for key in (key for key in metadata if key.startswith("amac") and key not in known):
         at = document.key_at("metadata", key)

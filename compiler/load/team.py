@@ -59,6 +59,4 @@ def _paths(team: Team, document: Document) -> Iterator[Finding]:
         yield Finding("team", "`lider_body` must lie inside `base`", document.at("lider_body"), help)
     pinned = base + "runtime/node_modules/.bin/pi"
     if team.settings.get("pi_bin", pinned) != pinned:
-        yield Finding(
-            "team", f"`pi_bin` must be {quote(pinned)}", document.at("pi_bin"), "use that, or remove it"
-        )
+        yield Finding("team", f"`pi_bin` must be {quote(pinned)}", document.at("pi_bin"), "use that, or remove it")

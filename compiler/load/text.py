@@ -13,7 +13,7 @@ BOM = b"\xef\xbb\xbf"
 Reader = Callable[[Path], bytes]
 
 
-def shown(path: Path | str) -> str:
+def shown(path: str | os.PathLike[str]) -> str:
     """A path as messages give it: relative where it lies below the working folder."""
     absolute, here = os.path.abspath(path), os.path.join(os.getcwd(), "")
     return absolute.removeprefix(here) if here != os.sep else absolute

@@ -97,9 +97,7 @@ class Tree:
         if before >= MAX_VALUES:
             self._refuse("limit", f"the file has more than {MAX_VALUES:,} values", event, "split it")
         if event.anchor is None:
-            return (
-                Node(event.value, event) if kind is yaml.ScalarEvent else self._collection(event, depth + 1)
-            )
+            return Node(event.value, event) if kind is yaml.ScalarEvent else self._collection(event, depth + 1)
         self._anchors[event.anchor] = None
         outer, self._deepest = self._deepest, depth
         node = Node(event.value, event) if kind is yaml.ScalarEvent else self._collection(event, depth + 1)
@@ -126,9 +124,7 @@ class Tree:
             key, value = self._node(item, depth), self._node(next_event(), depth)
             name = key.value
             if type(name) is not str:
-                self._refuse(
-                    "syntax", "a key must be a plain name", item, "look for a stray bracket or brace"
-                )
+                self._refuse("syntax", "a key must be a plain name", item, "look for a stray bracket or brace")
             elif name == "<<":
                 help = "use `extends`: with `<<`, a role's own `deny` would replace the merged one"
                 self._findings.append(Finding("syntax", "merge keys are not read", self._span(item), help))
@@ -157,9 +153,7 @@ class Tree:
     def _syntax(self, error: yaml.YAMLError) -> Finding:
         if conflict := _CONFLICT.search(self._text):
             at = location_of(conflict.start(), self._text, self._file, 7)
-            return Finding(
-                "syntax", "the file has a merge conflict", at, "settle it, then run `amac compile`"
-            )
+            return Finding("syntax", "the file has a merge conflict", at, "settle it, then run `amac compile`")
         if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
             odd = yaml.reader.Reader.NON_PRINTABLE.search(self._text)
             at = location_of(odd.start() if odd else 0, self._text, self._file)

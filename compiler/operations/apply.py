@@ -1,6 +1,5 @@
-"""`amac apply`, with `--dry-run`, `--traditional` and `--undo`."""
+"""`amac apply`, with `--dry-run` and `--traditional`."""
 
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -9,23 +8,20 @@ from typing import NamedTuple
 from ..deploy.layout import START_SCRIPT, Layout, layout_of
 from ..deploy.ledger import Ledger
 from ..deploy.live import read_agent
-from ..deploy.plan import Planner, Target
 from ..deploy.restart import how_to_restart
-from ..deploy.stores import STORE_VARIABLE
-from ..load.built_in import fixed
 from ..load.text import shown
 from ..model.findings import BadInput, CannotRun, Finding, Location
-from ..model.roles import Agent
 from ..model.surface import FLAG, HELPER, HERRAMIENTAS, Surface
 from ..model.words import listing, quote
 from ..proof.case import Subject
 from ..proof.compare import SurfaceChange, compare
 from ..proof.graph import Graph
-from ..runtimes.servers import STORES
+from ..runtimes.servers import store_path
 from ..store.exclusive import exclusive
 from ..store.lock import content_digest
 from ..store.manifest import digests
 from ..store.private import prepare_store
+from .apply_plan import plan_team
 from .build import Build
 from .check import check_build
 from .project import AnyPath, Project, open_project
@@ -74,18 +70,13 @@ def apply(
         ledger = Ledger(layout.base)
         if unfinished := ledger.interrupted():
             if dry_run:
-                raise CannotRun(
-                    "an earlier `apply` was interrupted", "run `amac apply` or `amac apply --undo` first"
-                )
+                raise CannotRun("an earlier `apply` was interrupted", "run `amac apply` or `amac apply --undo` first")
             ledger.restore(unfinished)
             notes.append("an interrupted `apply` was undone first")
-        targets = _plan(project, layout, ledger, bodies, build, force)
+        targets = plan_team(project, layout, ledger, bodies, build, force)
         before = _live_surfaces(project, layout, bodies)
         if build:
-            after = {
-                name: project.runtimes.readback(build.checked_in(name), project.agents[name])
-                for name in bodies
-            }
+            after = {name: project.runtimes.readback(build.checked_in(name), project.agents[name]) for name in bodies}
             findings += _undeclared_helpers(project, layout, before, after)
         else:
             after = _live_surfaces(project, layout, bodies, without=FLAG)
@@ -102,52 +93,13 @@ def apply(
         agent = project.agents[name]
         changed = [target.path for target in targets[name] if target.changes]
         # The adapter reads herramientas.json at each prompt. A gateway reads its artifact once, where it lies.
-        restart = any(path.name != HERRAMIENTAS for path in changed) or _mode_changes(
-            before.get(name), after[name]
-        )
+        restart = any(path.name != HERRAMIENTAS for path in changed) or _mode_changes(before.get(name), after[name])
         restart |= agent.runtime == "mcp" and running.get(name) != versions.get(name)
         was = (old.case_of[name], old) if name in before else None
         change = compare(was, (new.case_of[name], new)) if was or restart else None
-        how = (
-            how_to_restart(agent, body, not traditional or (body / START_SCRIPT).exists())
-            if restart
-            else None
-        )
+        how = how_to_restart(agent, body, not traditional or (body / START_SCRIPT).exists()) if restart else None
         deployed.append(Deployment(name, [shown(path) for path in changed], how, change, after[name]))
     return Applied(deployed, findings, notes, dry_run)
-
-
-def undo(
-    *,
-    team: AnyPath | None = None,
-    policy: AnyPath | None = None,
-    out: AnyPath | None = None,
-    base: AnyPath | None = None,
-    dry_run: bool = False,
-    force: bool = False,
-) -> Applied:
-    """Restores what the newest apply replaced. Run again, it goes one further back."""
-    project = open_project(team, policy, out, lenient=True)
-    layout = layout_of(project.team, project.paths.root, base)
-    layout.require_base()
-    with nullcontext() if dry_run else exclusive(layout.base):
-        ledger = Ledger(layout.base)
-        backup = ledger.interrupted() or ledger.newest()
-        if backup is None:
-            raise CannotRun("there is no `apply` to undo", "is this the base that it was run on?")
-        steps = ledger.steps(backup)
-        problems = [_edited(path, "undoing") for path in ledger.edited_since(backup) if not force]
-        if problems and not ledger.interrupted():
-            raise BadInput(*problems)
-        if not dry_run:
-            ledger.restore(backup)
-    deployed = []
-    for name in dict.fromkeys(step.agent for _, step in steps):
-        agent = project.agents.get(name)
-        body = agent and layout.body(agent)
-        how = how_to_restart(agent, body, (body / START_SCRIPT).exists()) if agent and body else "restart it"
-        deployed.append(Deployment(name, [shown(path) for path, step in steps if step.agent == name], how))
-    return Applied(deployed, [], [f"{'would undo' if dry_run else 'undid'} apply {backup.name}"], dry_run)
 
 
 def _bodies(
@@ -162,73 +114,8 @@ def _bodies(
             bodies[agent.name] = body
     lack = "no adapter flag" if traditional else "no `body` or `host` in the policy"
     if not bodies or (names and homeless):
-        raise CannotRun(
-            f"there is nothing to apply to {listing(homeless)}: {lack}", "see `agents` in the policy"
-        )
+        raise CannotRun(f"there is nothing to apply to {listing(homeless)}: {lack}", "see `agents` in the policy")
     return bodies, [f"left out, with {lack}: {listing(homeless)}"] if homeless else []
-
-
-def _plan(
-    project: Project,
-    layout: Layout,
-    ledger: Ledger,
-    bodies: Mapping[str, Path],
-    build: Build | None,
-    force: bool,
-) -> dict[str, list[Target]]:
-    shares = ledger.shares()
-    planner = Planner(
-        layout, project.paths.out, project.skills, {path: share for path, (share, _) in shares.items()}
-    )
-    targets: dict[str, list[Target]] = {}
-    problems = list(_shared_bodies(project, layout))
-    for name, body in bodies.items():
-        agent = project.agents[name]
-        try:
-            if build:
-                targets[name] = planner.targets(agent, body, build.checked_in(name))
-                planner.resolve(agent, body / STORES)
-            else:
-                targets[name] = [planner.file(agent, body / ".pi" / FLAG, None)]
-        except BadInput as error:
-            problems += error.findings
-    wanted: dict[Path, tuple[str, bytes | None]] = {}
-    for name, target in ((name, target) for name, each in targets.items() for target in each):
-        other, content = wanted.setdefault(target.path, (name, target.new))
-        if content != target.new:
-            message = f"{quote(other)} and {quote(name)} would write different things to this one file"
-            problems.append(
-                Finding("body", message, Location(shown(target.path)), "give each its own", agent=name)
-            )
-        elif target.changes and target.old is not None and target.path in shares and not force:
-            share, applied = shares[target.path]
-            if share.digest(target.old, shown(target.path)) not in (
-                applied,
-                share.digest(target.new or b"", shown(target.path)),
-            ):
-                problems.append(_edited(target.path, "applying", name))
-    if problems:
-        raise BadInput(*dict.fromkeys(problems))
-    return targets
-
-
-def _shared_bodies(project: Project, layout: Layout) -> Iterator[Finding]:
-    """Two agents that read one config would each get the other's tools."""
-    readers: dict[str, Agent] = {}
-    for agent in project.agents.values():
-        body = layout.body(agent)
-        if body and (agent.host or agent.runtime != "mcp"):
-            config = fixed("hosts")[agent.host]["config"] if agent.host else f".pi/{HERRAMIENTAS}"
-            first = readers.setdefault(os.path.realpath(body / config), agent)
-            if first is not agent:
-                message = f"{quote(first.name)} and {quote(agent.name)} would both read {quote(shown(body / config))}"
-                yield Finding("body", message, agent.at, "give each a folder of its own", agent=agent.name)
-
-
-def _edited(path: Path, doing: str, agent: str | None = None) -> Finding:
-    message = f"this file was edited by hand since the last apply, and {doing} would overwrite that"
-    help = "carry the edit into the policy, then add `--force`; the file is backed up"
-    return Finding("edited", message, Location(shown(path)), help, agent=agent)
 
 
 def _live_surfaces(
@@ -249,9 +136,7 @@ def _mode_changes(before: Surface | None, after: Surface) -> bool:
 
 
 def _graph(project: Project, surfaces: Mapping[str, Surface]) -> Graph:
-    return Graph(
-        project.toolbox, [Subject(project.agents[name], each, Location) for name, each in surfaces.items()]
-    )
+    return Graph(project.toolbox, [Subject(project.agents[name], each, Location) for name, each in surfaces.items()])
 
 
 def _undeclared_helpers(
@@ -259,9 +144,7 @@ def _undeclared_helpers(
 ) -> Iterator[Finding]:
     for name, surface in before.items():
         if surface.helper is not None and after[name].helper is None:
-            cards: Sequence[Path] = [
-                path for path in layout.cards(project.agents[name], helper=True) if path.exists()
-            ]
+            cards: Sequence[Path] = [path for path in layout.cards(project.agents[name], helper=True) if path.exists()]
             message = f"{quote(name)} has a helper card, and the proof assumed none: there is no `{HELPER}`"
             help = "give the agent `helper: ROLE`, or remove the card"
             yield Finding("helper-card", message, Location(shown(cards[-1])), help, "warning", name)
@@ -270,8 +153,6 @@ def _undeclared_helpers(
 def _prepare_stores(project: Project, bodies: Mapping[str, Path], surfaces: Mapping[str, Surface]) -> None:
     """Pi starts a server under the user's umask, so a private store has to be there first."""
     for name, body in bodies.items():
-        for server in surfaces[name].servers.values() if project.agents[name].runtime == "pi" else ():
-            variables = server.get("env", {})
-            for variable, value in variables.items() if isinstance(variables, dict) else ():
-                if str(value).startswith(f"{STORES}/{name}/") and ".." not in value:
-                    prepare_store(body, value, b"{}" if variable == STORE_VARIABLE else None)
+        for catalog, server in surfaces[name].servers.items() if project.agents[name].runtime == "pi" else ():
+            if (store := store_path(name, catalog)) in repr(server):
+                prepare_store(body, store, server)

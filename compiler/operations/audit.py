@@ -1,31 +1,29 @@
 """`amac audit`: the proof on what is deployed, and what else would stop or mislead it."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from ..deploy import audit_cards, audit_env, audit_hosts, audit_setup
-from ..deploy.layout import BODY_MARKER, Layout, layout_of
+from ..deploy.layout import Layout, layout_of
 from ..deploy.ledger import Ledger
-from ..deploy.live import Live, inventory_of, read_agent, read_body
+from ..deploy.live import Live, read_agent
 from ..deploy.plan import Planner
 from ..deploy.stores import store_findings, store_of
 from ..load.built_in import fixed
 from ..load.policy import built_in_policy
-from ..load.text import read_bytes, shown
+from ..load.text import shown
 from ..model.findings import BadInput, CannotRun, Finding, Location
 from ..model.roles import Agent, Role
-from ..model.surface import ALLOWLIST, HELPER, NATIVE_MCP, Surface
+from ..model.surface import HELPER, NATIVE_MCP, Surface
 from ..model.words import quote
 from ..proof.assumptions import assumptions
 from ..proof.case import Stance, Subject
 from ..proof.prove import prove
-from ..runtimes.pi.allowlist import split
 from ..runtimes.pi.native import entries
 from .build import Build
-from .project import AnyPath, Paths, load_policy_and_catalogs, open_project
+from .project import AnyPath, open_project
 from .result import Result
 
 
@@ -49,13 +47,9 @@ def audit(
     findings = [*proof.findings, *run.findings, *store_findings(run.stores)]
     findings.sort(key=lambda finding: (finding.severity, finding.agent or ""))
     findings += [
-        run.build.rollback_warning(each.agent.name, proof)
-        for each in subjects
-        if each.stance == "rolled-back"
+        run.build.rollback_warning(each.agent.name, proof) for each in subjects if each.stance == "rolled-back"
     ]
-    team_findings = [
-        replace(each, severity="error") if each.rule == "team-bom" else each for each in project.findings
-    ]
+    team_findings = [replace(each, severity="error") if each.rule == "team-bom" else each for each in project.findings]
     if project.paths.team:
         team_findings += audit_setup.team_file_findings(project.paths.team, layout.base)
     result = Result([*team_findings, *findings], proof, run.states, assumptions(proof, live=True), run.notes)
@@ -63,7 +57,7 @@ def audit(
 
 
 @cache
-def _unmanaged(profile: str) -> Role:
+def unmanaged_role(profile: str) -> Role:
     cap = built_in_policy().profiles[profile].cap
     return Role(profile, profile, cap.most if cap else 0)
 
@@ -74,9 +68,7 @@ class _TeamAudit:
         self.findings: list[Finding] = list(build.lost_policy())
         self.states: dict[str, str] = {}
         self.stores: list[tuple[str, Path]] = []
-        self.notes = (
-            [] if build.project.paths.policy else ["there is no policy, so only classes and caps are proved"]
-        )
+        self.notes = [] if build.project.paths.policy else ["there is no policy, so only classes and caps are proved"]
         ledger = Ledger(layout.base)
         if ledger.interrupted():
             message, at = "an `apply` was interrupted", Location(shown(ledger.folder))
@@ -91,9 +83,7 @@ class _TeamAudit:
             return None
         if not body.is_dir():
             message = f"{quote(agent.name)} has no body: this folder is missing"
-            self.findings.append(
-                Finding("body", message, Location(shown(body)), "create it", agent=agent.name)
-            )
+            self.findings.append(Finding("body", message, Location(shown(body)), "create it", agent=agent.name))
             return None
         in_sync = self._compare_with_artifact(agent, body)
         rolled_back = in_sync and self.build.artifacts[agent.name].state == "rolled-back"
@@ -113,9 +103,7 @@ class _TeamAudit:
             message = f"{quote(agent.name)} has drifted from its artifact"
             related = tuple(("and here", at) for at in drifted[1:5])
             help = "see the change with `amac apply --dry-run`, then apply it"
-            self.findings.append(
-                Finding("drifted", message, drifted[0], help, "warning", agent.name, related=related)
-            )
+            self.findings.append(Finding("drifted", message, drifted[0], help, "warning", agent.name, related=related))
         return not drifted
 
     def _gateway(self, agent: Agent, body: Path, stance: Stance) -> Subject:
@@ -144,11 +132,11 @@ class _TeamAudit:
             self.findings += audit_cards.spawnable_cards(agent, body, layout)
         if agent.member:
             self.findings += audit_env.env_findings(agent.name, body, office, layout.team)
-        self.findings += _body_findings(agent.name, live, surface, [layout.agent_dir(body)])
-        self.stores += _stores(agent.name, live)
+        self.findings += body_findings(agent.name, live, surface, [layout.agent_dir(body)])
+        self.stores += stores_of(agent.name, live)
         if not project.paths.policy:
             stance = "unmanaged"
-            agent = replace(agent, role=_unmanaged("subagente" if office else surface.profile or "subagente"))
+            agent = replace(agent, role=unmanaged_role("subagente" if office else surface.profile or "subagente"))
             if surface.helper is not None:
                 message = f"{quote(agent.name)} has a helper card that no policy declares"
                 at = live.place(HELPER, None)
@@ -158,60 +146,11 @@ class _TeamAudit:
         return Subject(agent, surface, live.place, stance)
 
 
-def _body_findings(name: str, live: Live, surface: Surface, user_folders: list[Path]) -> Iterator[Finding]:
+def body_findings(name: str, live: Live, surface: Surface, user_folders: list[Path]) -> Iterator[Finding]:
     yield from audit_setup.rival_findings(name, [live.body / ".pi", *user_folders])
     yield from audit_setup.mismatch_findings(name, live, surface)
 
 
-def _stores(agent: str, live: Live) -> list[tuple[str, Path]]:
+def stores_of(agent: str, live: Live) -> list[tuple[str, Path]]:
     configured = entries(live.files.get(NATIVE_MCP)).items()
     return [(agent, store) for name, entry in configured if (store := store_of(name, entry, live.body))]
-
-
-def audit_body(
-    body: AnyPath,
-    *,
-    tools: str | None = None,
-    inventory: AnyPath | None = None,
-    host_tools: str | None = None,
-    policy: AnyPath | None = None,
-    strict: bool = False,
-) -> Result:
-    """One folder, started with `tools` as Pi's `--tools`. A policy is read only for its catalogs."""
-    folder = Path(os.path.abspath(body))
-    if not folder.is_dir():
-        raise CannotRun(f"{quote(shown(folder))} is not a folder", "name an agent's working folder")
-    findings: list[Finding] = []
-    file = None if policy is None else Path(policy)
-    _, toolbox = load_policy_and_catalogs(
-        Paths(None, file, folder, file.parent if file else folder), read_bytes, findings
-    )
-    live = read_body(folder)
-    if inventory is not None:
-        live = live._replace(inventory=inventory_of(Path(inventory)))
-    if tools is not None:
-        live = live._replace(files={**live.files, ALLOWLIST: tools.encode(errors="replace")})
-    env = audit_env.read_env(folder / ".env") or {}
-    office = (folder / BODY_MARKER).exists() or env.get("BODY_ROLE", ("", 0))[0] == "office"
-    host = None if host_tools is None else frozenset(split(host_tools))
-    surface = live.surface("pi", toolbox, host, office)
-
-    name = folder.name or str(folder)
-    role = _unmanaged("subagente" if office else surface.profile or "subagente")
-    agent = Agent(name, role, "oficina" if office else "pi", Location(shown(folder)))
-    proof = prove(toolbox, [], [Subject(agent, surface, live.place, "unmanaged")])
-    stopper = fixed("pi")["mcp_stopper"]
-    has_native = any(tool.startswith(fixed("pi")["mcp_prefix"]) for tool in surface.admitted)
-    for finding in proof.findings:
-        # The launcher starts an office with `--no-mcp`. Elsewhere, servers may be set up that we cannot see.
-        if finding.tool != stopper or has_native:
-            findings.append(finding)
-        elif not office:
-            findings.append(replace(finding, severity="warning"))
-    findings += [
-        *audit_env.env_findings(name, folder, office, None),
-        *_body_findings(name, live, surface, []),
-    ]
-    findings += store_findings(_stores(name, live))
-    result = Result(findings, proof, {}, assumptions(proof, live=True))
-    return result.strictly() if strict else result

@@ -26,9 +26,7 @@ class Build:
         agents = project.agents.items()
         self.today = {name: store.output(agent, project.runtimes.emit(agent)) for name, agent in agents}
         self.artifacts = {name: store.inspect(agent, self.today[name]) for name, agent in agents}
-        self.lock = lock_bytes(
-            {name: out.entry for name, out in self.today.items()}, bool(project.paths.policy)
-        )
+        self.lock = lock_bytes({name: out.entry for name, out in self.today.items()}, bool(project.paths.policy))
         self.lock_at = Location(shown(lock_path(store.out)))
 
     def in_state(self, *states: str) -> list[str]:
@@ -49,24 +47,16 @@ class Build:
             surface = project.runtimes.readback(instead.get(name, self.today[name].files), agent)
             rolled_back = name in instead and self.artifacts[name].state == "rolled-back"
             subjects.append(
-                Subject(
-                    agent, surface, partial(self.place, name), "rolled-back" if rolled_back else "current"
-                )
+                Subject(agent, surface, partial(self.place, name), "rolled-back" if rolled_back else "current")
             )
         proof = prove(project.toolbox, project.rules, subjects)
         # A grant that the runtime cannot enforce has been reported with its cause.
         refused = {(each.agent, each.at) for each in project.findings if each.rule == UNENFORCEABLE}
-        kept = [
-            each
-            for each in proof.findings
-            if each.rule != "unreachable" or (each.agent, each.at) not in refused
-        ]
+        kept = [each for each in proof.findings if each.rule != "unreachable" or (each.agent, each.at) not in refused]
         return proof._replace(findings=kept)
 
     def prove_checked_in(self) -> Proof:
-        return self.prove(
-            {name: self.checked_in(name) for name, each in self.artifacts.items() if not each.same}
-        )
+        return self.prove({name: self.checked_in(name) for name, each in self.artifacts.items() if not each.same})
 
     def place(self, agent: str, file: str, line: int | None) -> Location:
         return Location(os.path.join(self.store.folder(agent), file), line)

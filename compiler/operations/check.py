@@ -13,11 +13,7 @@ from .result import Result
 
 
 def check(
-    team: AnyPath | None = None,
-    policy: AnyPath | None = None,
-    out: AnyPath | None = None,
-    *,
-    strict: bool = False,
+    team: AnyPath | None = None, policy: AnyPath | None = None, out: AnyPath | None = None, *, strict: bool = False
 ) -> Result:
     """Proves the checked-in artifacts from their bytes, and compares them with the policy. Writes nothing."""
     result = check_build(Build(open_project(team, policy, out)))

@@ -56,9 +56,7 @@ def compile_team(
 
     if fail_on_change and (changed or orphans or build.lock != build.store.lock.data):
         message = "the artifacts were out of date, and have been rewritten"
-        findings.append(
-            Finding("stale", message, build.lock_at, "review them, `git add` them, and commit again")
-        )
+        findings.append(Finding("stale", message, build.lock_at, "review them, `git add` them, and commit again"))
     states = dict.fromkeys(project.agents, "unchanged") | dict.fromkeys(changed, "changed")
     return Result(findings, proof, states | dict.fromkeys(kept, "rolled back"), assumptions(proof), notes)
 

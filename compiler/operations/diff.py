@@ -42,11 +42,7 @@ class Diff(NamedTuple):
 
 
 def diff(
-    revision: str = "HEAD",
-    *,
-    team: AnyPath | None = None,
-    policy: AnyPath | None = None,
-    out: AnyPath | None = None,
+    revision: str = "HEAD", *, team: AnyPath | None = None, policy: AnyPath | None = None, out: AnyPath | None = None
 ) -> Diff:
     """Compares the surfaces checked in at a revision with the working tree's.
 
@@ -56,9 +52,7 @@ def diff(
     then = Revision(revision, project.paths.root)
     build = Build(project)
     stale = set(build.in_state("stale"))
-    now = {
-        name: build.today[name].files if name in stale else build.checked_in(name) for name in project.agents
-    }
+    now = {name: build.today[name].files if name in stale else build.checked_in(name) for name in project.agents}
     notes = [f"not compiled yet, so shown as the policy has it: {listing(stale)}"] if stale else []
     if edited := build.in_state("edited"):
         notes.append(f"edited by hand, and shown as edited: {listing(edited)}")
@@ -102,9 +96,7 @@ def _as_it_was(project: Project, revision: Revision, notes: list[str]) -> tuple[
         if manifest is None or manifest.runtime not in RUNTIMES:
             continue
         files[name] = {file: folder[file] for file in manifest.files if file in folder}
-        agent = project.agents.get(name) or Agent(
-            name, role_named(""), "", Location(""), manifest.runtime == "oficina"
-        )
+        agent = project.agents.get(name) or Agent(name, role_named(""), "", Location(""), manifest.runtime == "oficina")
         agent = replace(agent, role=role_named(manifest.role), runtime=manifest.runtime, helper=None)
         subjects.append(Subject(agent, runtimes.readback(files[name], agent), Location, "unmanaged"))
     return files, Graph(toolbox, subjects)
@@ -119,8 +111,6 @@ def _old_toolbox(project: Project, revision: Revision, notes: list[str]) -> Tool
         except FileNotFoundError:
             continue
         except AmacError as error:
-            notes.append(
-                f"the old catalogs cannot be read ({quote(error)}), so today's are used for both sides"
-            )
+            notes.append(f"the old catalogs cannot be read ({quote(error)}), so today's are used for both sides")
             break
     return project.toolbox

@@ -53,9 +53,7 @@ def who_can(
     result, proof = _as_compiled(project)
     asked = _tools(project, proof, tool)
     reached = cache(lambda case: sorted(_standings(case, proof, asked & proof.graph.reach(case)), key=_place))
-    return Explanation(
-        result, {name: found for name, case in proof.graph.case_of.items() if (found := reached(case))}
-    )
+    return Explanation(result, {name: found for name, case in proof.graph.case_of.items() if (found := reached(case))})
 
 
 def every_standing(case: Case, proof: Proof) -> list[Standing]:
@@ -68,9 +66,7 @@ def _as_compiled(project: Project) -> tuple[Result, Proof]:
     findings = [*project.findings, *proof.findings, *(build.rollback_warning(name, proof) for name in kept)]
     notes = build.notes()
     if build.in_state("stale", "edited"):
-        notes.append(
-            "this is what the policy compiles to; the checked-in artifacts differ (see `amac check`)"
-        )
+        notes.append("this is what the policy compiles to; the checked-in artifacts differ (see `amac check`)")
     return Result(findings, proof, dict.fromkeys(kept, "rolled back"), assumptions(proof), notes), proof
 
 

@@ -71,8 +71,7 @@ def init(team: AnyPath | None = None, policy: AnyPath | None = None, *, base: An
 
     # The policy is compiled before it is written, and what is reported is the difference that this shows.
     drafted = load_project(
-        paths._replace(policy=target),
-        lambda path: texts[path].encode() if path in texts else read_bytes(path),
+        paths._replace(policy=target), lambda path: texts[path].encode() if path in texts else read_bytes(path)
     )
     proof = Build(drafted).prove({})
     if has_errors(problems := [*drafted.findings, *proof.findings]):
@@ -83,14 +82,8 @@ def init(team: AnyPath | None = None, policy: AnyPath | None = None, *, base: An
     for path, text in texts.items():
         path.parent.mkdir(exist_ok=True)
         create_file(path, text.encode(), _KEEP)
-    notes = (
-        []
-        if adoptions
-        else [f"no body was found under {shown(layout.base)}, so this is a starter; see `--base`"]
-    )
-    return Init(
-        [shown(path) for path in texts], list(adoptions), list(_departures(adoptions, before, after)), notes
-    )
+    notes = [] if adoptions else [f"no body was found under {shown(layout.base)}, so this is a starter; see `--base`"]
+    return Init([shown(path) for path in texts], list(adoptions), list(_departures(adoptions, before, after)), notes)
 
 
 def _departures(
@@ -111,9 +104,5 @@ def _departures(
             yield Departure(name, tool, True, reason)
         for tool in sorted((old.helper or frozenset()) ^ (new.helper or frozenset())):
             gained = tool in (new.helper or ())
-            reason = (
-                "a helper card needs at least one tool"
-                if gained
-                else "a leak closed: not allowed to this helper"
-            )
+            reason = "a helper card needs at least one tool" if gained else "a leak closed: not allowed to this helper"
             yield Departure(f"mini-{name}", tool, gained, reason)

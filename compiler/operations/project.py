@@ -50,9 +50,7 @@ class Project(NamedTuple):
 
     def agent(self, name: str) -> Agent:
         if name not in self.agents:
-            raise CannotRun(
-                f"no such agent {quote(name)}", nearest(name, self.agents, "`amac explain` lists them")
-            )
+            raise CannotRun(f"no such agent {quote(name)}", nearest(name, self.agents, "`amac explain` lists them"))
         return self.agents[name]
 
 
@@ -74,17 +72,12 @@ def locate(team: AnyPath | None, policy: AnyPath | None, out: AnyPath | None) ->
 
 
 def open_project(
-    team: AnyPath | None = None,
-    policy: AnyPath | None = None,
-    out: AnyPath | None = None,
-    lenient: bool = False,
+    team: AnyPath | None = None, policy: AnyPath | None = None, out: AnyPath | None = None, lenient: bool = False
 ) -> Project:
     """`lenient` is for the ways back, which a broken policy must not block: it falls back on the team alone."""
     paths = locate(team, policy, out)
     if paths.team is None and paths.policy is None:
-        raise CannotRun(
-            "there is no `equipo.json` and no `amac.yaml` here", "name one with `--team` or `--policy`"
-        )
+        raise CannotRun("there is no `equipo.json` and no `amac.yaml` here", "name one with `--team` or `--policy`")
     try:
         return load_project(paths)
     except BadInput:
@@ -98,7 +91,7 @@ def load_project(paths: Paths, read: Reader = read_bytes, instead: Catalog | Non
     findings: list[Finding] = []
     team = None
     try:
-        team = paths.team and load_team(read(paths.team), shown(paths.team), findings)
+        team = load_team(read(paths.team), shown(paths.team), findings) if paths.team else None
     except BadInput as error:
         findings += error.findings
     try:
@@ -113,9 +106,7 @@ def load_project(paths: Paths, read: Reader = read_bytes, instead: Catalog | Non
     rules = resolve_rules(policy, toolbox, roles, agents, findings)
     if not agents and not has_errors(findings):
         help = "add one under `agents`, or name the team file with `--team`"
-        findings.append(
-            Finding("policy", "there are no agents", Location(shown(paths.policy or ""), 1), help)
-        )
+        findings.append(Finding("policy", "there are no agents", Location(shown(paths.policy or ""), 1), help))
     sound = not has_errors(findings)
     agents = fit_agents(agents, toolbox, findings)
     if not sound:
@@ -141,9 +132,7 @@ def load_policy_and_catalogs(
         except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else "not a valid path"
             message = f"cannot read catalog {quote(entry.text)}: {str(cause).lower()}"
-            unread.append(
-                Finding("catalog", message, entry.at, "give its path relative to the policy, with `/`")
-            )
+            unread.append(Finding("catalog", message, entry.at, "give its path relative to the policy, with `/`"))
     if unread:
         raise BadInput(*unread)
     if instead:

@@ -34,9 +34,7 @@ def validate(files: Iterable[AnyPath], *, kind: str | None = None, strict: bool 
         except BadInput as error:
             found += error.findings
         except OSError as error:
-            found.append(
-                Finding("cannot-read", str(error.strerror).lower(), Location(shown(path)), "check the path")
-            )
+            found.append(Finding("cannot-read", str(error.strerror).lower(), Location(shown(path)), "check the path"))
         if not found:
             notes.append(f"{quote(shown(path))} is a valid {its_kind} file")
         findings += in_order(found)
@@ -53,9 +51,7 @@ def _kind(path: Path, data: bytes) -> str:
     if path.name in ("amac.yaml", "amac.yml"):
         return "policy"
     if path.suffix in (".yaml", ".yml"):
-        is_catalog = re.search(
-            rb"""(?m)(^(\xef\xbb\xbf)?|[{,]\s*)["']?(catalog|kind|prefix)["']? *:|^tools:""", data
-        )
+        is_catalog = re.search(rb"""(?m)(^(\xef\xbb\xbf)?|[{,]\s*)["']?(catalog|kind|prefix)["']? *:|^tools:""", data)
         return "catalog" if is_catalog else "policy"
     for kind, keys in (
         ("equipo", rb"lider_body|oficinas"),
@@ -65,9 +61,7 @@ def _kind(path: Path, data: bytes) -> str:
         if re.search(rb'"(%s)"\s*:' % keys, data):
             return kind
     help = f"say which with `--kind`: {', '.join(KINDS)}"
-    raise BadInput(
-        Finding("cannot-read", "cannot tell what kind of file this is", Location(shown(path)), help)
-    )
+    raise BadInput(Finding("cannot-read", "cannot tell what kind of file this is", Location(shown(path)), help))
 
 
 def _adapter_file(load: Callable[[bytes, str], object]) -> _Validator:
@@ -77,8 +71,7 @@ def _adapter_file(load: Callable[[bytes, str], object]) -> _Validator:
         except BadInput as error:
             fall = "falls back to traditional mode"
             findings += [
-                replace(each, rule="ama-inactive", message=f"{fall}: {each.message}")
-                for each in error.findings
+                replace(each, rule="ama-inactive", message=f"{fall}: {each.message}") for each in error.findings
             ]
 
     return run
@@ -102,11 +95,7 @@ def _policy(path: Path, data: bytes, findings: list[Finding]) -> None:
             roles.known(role)
     # `only` may name team members, and there is no team here.
     resolve_rules(
-        policy._replace(rules=tuple(rule._replace(only=()) for rule in policy.rules)),
-        toolbox,
-        roles,
-        [],
-        findings,
+        policy._replace(rules=tuple(rule._replace(only=()) for rule in policy.rules)), toolbox, roles, [], findings
     )
 
 

@@ -13,7 +13,7 @@ def assumptions(proof: Proof, live: bool = False) -> list[str]:
     """`live` is for an audit, which has looked at the cards and at what is deployed."""
     pi, graph = fixed("pi"), proof.graph
     by_hand, gated, escaping, no_helper, spawning = [], [], [], [], []
-    rising = defaultdict(list)
+    rising: dict[int, list[str]] = defaultdict(list)
     for case, subjects in graph.subjects.items():
         names = [subject.agent.name for subject in subjects]
         surface = case.surface
@@ -39,20 +39,11 @@ def assumptions(proof: Proof, live: bool = False) -> list[str]:
         rises.append(f"at most {highest[3][0]} for the rest")
     lines = [
         (by_hand, f"Pi is started with the allowlist as `--tools`, in a trusted project, for {who(by_hand)}"),
-        (
-            rises,
-            f"the activator or a fall to traditional mode can raise the direct count, to {'; '.join(rises)}",
-        ),
+        (rises, f"the activator or a fall to traditional mode can raise the direct count, to {'; '.join(rises)}"),
         (escaping, f"a shell, `write` or `edit` lets an agent go round its limits: {listing(escaping, 25)}"),
         (no_helper, f"there is no `mini-` helper card for {who(no_helper)} (`amac audit` looks)"),
         (spawning, f"the team's are the only cards that can be spawned by {who(spawning)}"),
-        (
-            gated,
-            f"the host's own tools, and servers beside the gateway, are outside the proof for {who(gated)}",
-        ),
-        (
-            True,
-            "the catalogs match what is installed; each server's own permissions remain the security boundary",
-        ),
+        (gated, f"the host's own tools, and servers beside the gateway, are outside the proof for {who(gated)}"),
+        (True, "the catalogs match what is installed; each server's own permissions remain the security boundary"),
     ]
     return [line for applies, line in lines if applies]

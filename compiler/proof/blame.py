@@ -12,9 +12,7 @@ def along_route(case: Case, graph: Graph, tool: str, message: str) -> Breach:
     breach = Breach(message, tool=tool, path=route.path)
     if source == LAUNCHER or route.first in case.surface.added:
         shell = " that has `bash`" if route.first.startswith("bg_") else ""
-        return breach._replace(
-            help=f"the launcher gives {first} to every office{shell}; no role can take it away"
-        )
+        return breach._replace(help=f"the launcher gives {first} to every office{shell}; no role can take it away")
     if not isinstance(source, Statement):
         return breach._replace(help=f"leave {first} out of the agent's allowlist", file=case.main_file)
     if source.built_in:

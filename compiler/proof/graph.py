@@ -50,14 +50,9 @@ class Graph:
     def __init__(self, toolbox: Toolbox, subjects: Iterable[Subject]) -> None:
         self.toolbox = toolbox
         self.edges: nx.DiGraph[Hashable] = nx.DiGraph()
-        self.edges.add_edges_from(
-            (tool, to) for tool, reached in toolbox.reaches.items() for to in sorted(reached)
-        )
+        self.edges.add_edges_from((tool, to) for tool, reached in toolbox.reaches.items() for to in sorted(reached))
         self._spawn = fixed("pi")["spawn"]
-        self._spawners = {
-            self._spawn,
-            *(nx.ancestors(self.edges, self._spawn) if self._spawn in self.edges else ()),
-        }
+        self._spawners = {self._spawn, *(nx.ancestors(self.edges, self._spawn) if self._spawn in self.edges else ())}
         self._reach: dict[Case, Names] = {}
         self._paths: dict[Case, dict[Hashable, list[Hashable]]] = {}
         self.subjects: dict[Case, list[Subject]] = defaultdict(list)
@@ -105,9 +100,7 @@ class Graph:
     def reach(self, case: Case) -> Names:
         """Every tool to which a path leads."""
         if case not in self._reach:
-            self._reach[case] = frozenset(
-                [node for node in nx.descendants(self.edges, case) if type(node) is str]
-            )
+            self._reach[case] = frozenset([node for node in nx.descendants(self.edges, case) if type(node) is str])
         return self._reach[case]
 
     def reach_from(self, tool: str) -> dict[str, tuple[str, ...]]:
@@ -156,9 +149,7 @@ def _gate(case: Case, tool: str) -> Iterator[str]:
     """The tool through which one that is not direct is called or switched on."""
     surface, pi = case.surface, fixed("pi")
     spelt = (
-        tool
-        if tool in surface.admitted
-        else next(n for n in surface.admitted if surface.policy_names.get(n) == tool)
+        tool if tool in surface.admitted else next(n for n in surface.admitted if surface.policy_names.get(n) == tool)
     )
     if spelt in surface.on_demand:
         yield fixed("gateway")["call"]["name"] if case.runtime == "mcp" else pi["codemode"]

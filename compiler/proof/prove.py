@@ -43,9 +43,7 @@ def prove(toolbox: Toolbox, rules: Sequence[Rule], subjects: Sequence[Subject]) 
 
 def _breaches(case: Case, graph: Graph, rules: Sequence[Rule]) -> Iterator[tuple[str, Breach]]:
     for name, rule in RULES.items():
-        yield from (
-            (name, _from_defect(case, defect)) for defect in case.surface.defects if defect.rule == name
-        )
+        yield from ((name, _from_defect(case, defect)) for defect in case.surface.defects if defect.rule == name)
         yield from ((name, breach) for breach in rule.check(case, graph, rules))
 
 
@@ -59,9 +57,7 @@ def _from_defect(case: Case, defect: Defect) -> Breach:
         elif defect.rule == "ama-inactive" and defect.tool not in role.grants:
             at = role.denies[defect.tool].at if defect.tool in role.denies else role.at
     path = (role.name, defect.file, *filter(None, [defect.tool]))
-    return Breach(
-        defect.message, defect.help, defect.tool, at, defect.file, defect.line, path, dated=defect.dated
-    )
+    return Breach(defect.message, defect.help, defect.tool, at, defect.file, defect.line, path, dated=defect.dated)
 
 
 def _finding(rule: str, breach: Breach, subject: Subject) -> Finding:

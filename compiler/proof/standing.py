@@ -43,9 +43,7 @@ def standing(case: Case, graph: Graph, tool: str, exposure: str | None) -> Stand
     if exposure is None:
         if denial:
             return Standing(tool, None, "denied", f"denied by {_statement(denial)}", denial.at, (), access)
-        why = {None: ": it is unreviewed", "agent": ""}.get(
-            access, f": it is `{access}`, so only `privileged` can"
-        )
+        why = {None: ": it is unreviewed", "agent": ""}.get(access, f": it is `{access}`, so only `privileged` can")
         return Standing(tool, None, "never-granted", f"never granted{why}", None, (), access)
 
     route = graph.route(case, tool)

@@ -34,8 +34,7 @@ def sarif(findings: Sequence[Finding], default_file: str) -> str:
 
     names = list(dict.fromkeys([*RULES, *(finding.rule for finding in findings)]))
     rules = [
-        {"id": name} | ({"shortDescription": {"text": RULES[name].__doc__}} if name in RULES else {})
-        for name in names
+        {"id": name} | ({"shortDescription": {"text": RULES[name].__doc__}} if name in RULES else {}) for name in names
     ]
     results = [
         {
@@ -52,11 +51,7 @@ def sarif(findings: Sequence[Finding], default_file: str) -> str:
         }
         for finding in findings
     ]
-    run = {
-        "tool": {"driver": {"name": "amac", "rules": rules}},
-        "columnKind": "unicodeCodePoints",
-        "results": results,
-    }
+    run = {"tool": {"driver": {"name": "amac", "rules": rules}}, "columnKind": "unicodeCodePoints", "results": results}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 

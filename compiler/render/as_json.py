@@ -56,9 +56,7 @@ def result_json(result: Result, only: Collection[str] | None = None) -> Json:
             "profile": surface.profile or case.role.profile,
             "mode": surface.mode,
             "cap": case.role.cap,
-            **{
-                key: sorted(getattr(surface, key)) for key in ("direct", "on_demand", "activatable", "hidden")
-            },
+            **{key: sorted(getattr(surface, key)) for key in ("direct", "on_demand", "activatable", "hidden")},
             "indirect": sorted(proof.graph.reach(case) - case.held),
             "tokens": tokens_json(estimate(surface, case.runtime, proof.graph.toolbox)),
         }

@@ -7,28 +7,20 @@ from ..operations.apply import Applied
 from ..operations.init import Init
 from .as_json import Json, finding_json
 from .diff import change_lines
-from .findings import findings_text
-from .result import notes_text
+from .findings import findings_text, notes_text
 
 
 def init_text(result: Init) -> str:
     lines = [f"wrote {file}" for file in result.files]
     if result.adopted:
         lines.append(f"adopted {listing(result.adopted, 25)}")
-        lines.append(
-            "compiling it keeps everyone's reachable tools" + (", except:" if result.departures else "")
-        )
+        lines.append("compiling it keeps everyone's reachable tools" + (", except:" if result.departures else ""))
     grouped = defaultdict(list)
     for each in result.departures:
         grouped[each.agent, each.gained, each.reason].append(each.tool)
     for (agent, gained, reason), tools in grouped.items():
-        lines += [
-            f"  {quote(agent)} {'gains' if gained else 'loses'} {listing(tools, len(tools))}",
-            f"    {reason}",
-        ]
-    return (
-        "".join(printable(line) + "\n" for line in lines) + notes_text(result.notes) + "next: amac compile\n"
-    )
+        lines += [f"  {quote(agent)} {'gains' if gained else 'loses'} {listing(tools, len(tools))}", f"    {reason}"]
+    return "".join(printable(line) + "\n" for line in lines) + notes_text(result.notes) + "next: amac compile\n"
 
 
 def applied_text(result: Applied, with_surfaces: bool) -> str:
@@ -44,9 +36,7 @@ def applied_text(result: Applied, with_surfaces: bool) -> str:
             for label, names in (("direct", surface.direct), ("activatable", surface.activatable)):
                 lines.append(printable(f"  {label}: {', '.join(sorted(names)) or 'none'}"))
     text = findings_text(result.findings) + "".join(line + "\n" for line in lines) + "\n"
-    text += notes_text(
-        [*result.notes, *(["this was a dry run: nothing was written"] if result.dry_run else [])]
-    )
+    text += notes_text([*result.notes, *(["this was a dry run: nothing was written"] if result.dry_run else [])])
     restarts = [f"  {agent.agent}: {printable(agent.restart)}\n" for agent in result.agents if agent.restart]
     must = "would have to" if result.dry_run else "must"
     return text + (f"{must} restart:\n{''.join(restarts)}" if restarts else f"nobody {must} restart\n")
@@ -65,10 +55,4 @@ def applied_json(result: Applied) -> Json:
         for agent in result.agents
     ]
     findings = [finding_json(finding) for finding in result.findings]
-    return {
-        "ok": True,
-        "dry_run": result.dry_run,
-        "agents": agents,
-        "findings": findings,
-        "notes": result.notes,
-    }
+    return {"ok": True, "dry_run": result.dry_run, "agents": agents, "findings": findings, "notes": result.notes}

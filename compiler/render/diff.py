@@ -10,8 +10,7 @@ from ..operations.diff import AgentDiff, Diff
 from ..proof.compare import SurfaceChange, ToolChange
 from .as_json import Json, finding_json, tokens_json
 from .explain import exposure_text
-from .findings import path_text, tally
-from .result import notes_text
+from .findings import notes_text, path_text, tally
 
 _SIGNS = {"gained": "+", "lost": "-", "moved": "~"}
 
@@ -49,13 +48,12 @@ def _alike(agents: Sequence[AgentDiff]) -> list[tuple[list[str], AgentDiff]]:
     return [([agent.name for agent in group], group[0]) for group in groups.values()]
 
 
-def _summary(result: Diff) -> Iterator[tuple[str, list[str]]]:
-    for label, names in (
+def _summary(result: Diff) -> list[tuple[str, list[str]]]:
+    return [
         ("new access", [agent.name for agent in result.agents if agent.change.new_access]),
         ("needs a new process", [agent.name for agent in result.agents if agent.restart]),
         ("loses its prompt cache", [agent.name for agent in result.agents if agent.change.cache_lost]),
-    ):
-        yield label, names
+    ]
 
 
 def _notes(result: Diff) -> list[str]:
@@ -74,9 +72,7 @@ def diff_text(result: Diff) -> str:
 
 def _markdown(text: str) -> str:
     """Names come from users and servers: nothing in them may become a link, a tag, a mention or a cell."""
-    return re.sub(
-        r"[^\w\s,.:;()'/>-]|(?<=:)/|(?<=www)\.", lambda match: f"&#{ord(match[0])};", printable(text)
-    )
+    return re.sub(r"[^\w\s,.:;()'/>-]|(?<=:)/|(?<=www)\.", lambda match: f"&#{ord(match[0])};", printable(text))
 
 
 def _code(text: str) -> str:
@@ -84,9 +80,7 @@ def _code(text: str) -> str:
 
 
 def _sentence(text: str) -> str:
-    return "".join(
-        _code(part) if index % 2 else _markdown(part) for index, part in enumerate(text.split("`"))
-    )
+    return "".join(_code(part) if index % 2 else _markdown(part) for index, part in enumerate(text.split("`")))
 
 
 def diff_markdown(result: Diff) -> str:

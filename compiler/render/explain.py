@@ -9,8 +9,7 @@ from ..proof.prove import Proof
 from ..proof.standing import Standing
 from ..runtimes.tokens import Tokens, estimate
 from .as_json import Json, place, result_json
-from .findings import path_text, tally
-from .result import notes_text
+from .findings import notes_text, path_text, tally
 from .table import table
 
 
@@ -20,7 +19,8 @@ def exposure_text(exposure: str | None) -> str:
 
 def tokens_text(tokens: Tokens) -> str:
     guessed = f", guessing the size of {count(tokens.unsized, 'tool')}" if tokens.unsized else ""
-    return f"about {tokens.estimated:,} schema tokens a request, against {tokens.traditional:,} in traditional mode (an estimate{guessed})"
+    figures = f"about {tokens.estimated:,} schema tokens a request, against {tokens.traditional:,} in traditional mode"
+    return f"{figures} (an estimate{guessed})"
 
 
 def _proof(explanation: Explanation) -> Proof:
@@ -32,11 +32,7 @@ def _closing(explanation: Explanation) -> str:
     result = explanation.result
     notes = [
         *result.notes,
-        *(
-            each.message
-            for each in result.findings
-            if each.rule == "rolled-back" and each.agent in explanation.tools
-        ),
+        *(each.message for each in result.findings if each.rule == "rolled-back" and each.agent in explanation.tools),
     ]
     if not result.ok:
         notes.append(f"the proof fails, with {tally(result.findings)}; `amac compile` shows them")
@@ -48,9 +44,7 @@ def overview_text(explanation: Explanation) -> str:
     cells = {}
     for case in graph.subjects:
         surface, tokens = case.surface, estimate(case.surface, case.runtime, graph.toolbox)
-        counts = map(
-            len, (surface.on_demand, surface.activatable - surface.on_demand, graph.reach(case) - case.held)
-        )
+        counts = map(len, (surface.on_demand, surface.activatable - surface.on_demand, graph.reach(case) - case.held))
         direct = f"{len(surface.capped)}/{case.role.cap}"
         cells[case] = [
             case.role.name,
@@ -60,17 +54,7 @@ def overview_text(explanation: Explanation) -> str:
             f"{tokens.estimated:,}",
             f"{tokens.traditional:,}",
         ]
-    head = [
-        "agent",
-        "role",
-        "runtime",
-        "direct/cap",
-        "on demand",
-        "activatable",
-        "indirect",
-        "tokens",
-        "traditional",
-    ]
+    head = ["agent", "role", "runtime", "direct/cap", "on demand", "activatable", "indirect", "tokens", "traditional"]
     text = table(head, [[name, *cells[case]] for name, case in graph.case_of.items()], numeric=head[3:])
     estimate_note = "tokens are an estimate of the server tools' schemas in each request"
     return text + "\n" + notes_text([estimate_note]) + _closing(explanation)
@@ -81,12 +65,7 @@ def agent_text(explanation: Explanation, agent: str) -> str:
     case = graph.case_of[agent]
     role = case.role
     rows = [
-        [
-            each.tool,
-            "denied" if each.status == "denied" else exposure_text(each.exposure),
-            each.reason,
-            each.at or "",
-        ]
+        [each.tool, "denied" if each.status == "denied" else exposure_text(each.exposure), each.reason, each.at or ""]
         for each in explanation.tools[agent]
     ]
     lines = [
@@ -101,9 +80,9 @@ def agent_text(explanation: Explanation, agent: str) -> str:
 
 
 def tools_text(explanation: Explanation, agent: str) -> str:
-    return "".join(
-        line + "\n" for each in explanation.tools[agent] for line in _answer(agent, each)
-    ) + _closing(explanation)
+    return "".join(line + "\n" for each in explanation.tools[agent] for line in _answer(agent, each)) + _closing(
+        explanation
+    )
 
 
 def _answer(agent: str, each: Standing) -> Iterator[str]:
@@ -128,9 +107,7 @@ def who_can_text(explanation: Explanation, tool: str) -> str:
         else f"nobody can reach {quote(tool)}\n"
     )
     return (
-        (table(["agent", "exposure", "path", "where"], rows) + "\n" if rows else "")
-        + summary
-        + _closing(explanation)
+        (table(["agent", "exposure", "path", "where"], rows) + "\n" if rows else "") + summary + _closing(explanation)
     )
 
 

@@ -1,7 +1,7 @@
 """Findings for a terminal. The styles are ANSI codes, which click strips from anything else."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from click import style
 
@@ -20,6 +20,10 @@ def findings_text(findings: Sequence[Finding]) -> str:
     if len(groups) > MOST_SHOWN:
         blocks.append(f"... and {len(groups) - MOST_SHOWN:,} more; `--format json` has them all")
     return "".join(block + "\n\n" for block in blocks)
+
+
+def notes_text(notes: Iterable[str]) -> str:
+    return "".join(f"note: {printable(note)}\n" for note in notes)
 
 
 def tally(findings: Sequence[Finding]) -> str:
@@ -43,9 +47,7 @@ def _grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
     result = []
     for group in groups.values():
         tools = dict.fromkeys(finding.tool for finding in group)
-        result += (
-            [group] if len(tools) > 3 else [[each for each in group if each.tool == tool] for tool in tools]
-        )
+        result += [group] if len(tools) > 3 else [[each for each in group if each.tool == tool] for tool in tools]
     return result
 
 
@@ -61,10 +63,7 @@ def _block(group: list[Finding]) -> Iterator[str]:
         yield from _excerpt(at, "-", "blue", label)
     if first.path:
         yield f"  path: {path_text(first.path)}"
-    for others in (
-        {each.tool for each in group} - {first.tool},
-        {each.agent for each in group} - {first.agent},
-    ):
+    for others in ({each.tool for each in group} - {first.tool}, {each.agent for each in group} - {first.agent}):
         if names := [name for name in others if name]:
             yield f"  also: {listing(names, 20)}"
     if first.help:

@@ -1,15 +1,14 @@
 """The result of `compile`, `check`, `validate` or `audit`, as text."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from click import style
 
-from ..model.words import count, printable
+from ..model.words import count
 from ..operations.result import Result
 from ..proof.case import Subject
 from ..proof.prove import Proof
-from .findings import findings_text, tally
+from .findings import findings_text, notes_text, tally
 from .table import table
 
 # A longer table has one row for all the agents that would read alike.
@@ -21,10 +20,6 @@ def result_text(result: Result, with_table: bool = True) -> str:
     if result.proof and with_table:
         text += agents_table(result, result.proof) + "\n"
     return text + notes_text(result.notes) + verdict(result)
-
-
-def notes_text(notes: Iterable[str]) -> str:
-    return "".join(f"note: {printable(note)}\n" for note in notes)
 
 
 def verdict(result: Result) -> str:
@@ -42,10 +37,7 @@ def agents_table(result: Result, proof: Proof) -> str:
     def cells(subject: Subject) -> tuple[str, ...]:
         agent, surface = subject.agent, subject.surface
         role = "-" if subject.stance == "unmanaged" else agent.role.name
-        state = [
-            result.states.get(agent.name, ""),
-            "traditional mode" if surface.mode == "traditional" else "",
-        ]
+        state = [result.states.get(agent.name, ""), "traditional mode" if surface.mode == "traditional" else ""]
         direct = f"{len(surface.capped)}/{agent.role.cap}"
         return role, direct, str(len(surface.on_demand)), ", ".join(filter(None, state))
 
@@ -54,9 +46,6 @@ def agents_table(result: Result, proof: Proof) -> str:
         alike = defaultdict(list)
         for name, *rest in rows:
             alike[tuple(rest)].append(name)
-        rows = [
-            (f"{names[0]} +{len(names) - 1}" if names[1:] else names[0], *rest)
-            for rest, names in alike.items()
-        ]
+        rows = [(f"{names[0]} +{len(names) - 1}" if names[1:] else names[0], *rest) for rest, names in alike.items()]
     head = ["agent", "role", "direct/cap", "on demand", "state"][: 5 if any(row[-1] for row in rows) else 4]
     return table(head, [row[: len(head)] for row in rows], numeric=head[2:4])

@@ -27,9 +27,7 @@ def resolve_agents(policy: Policy, team: Team | None, roles: Roles, findings: li
         known = [roles.known(role) for role in (spec.role, spec.helper) if role]
         if runtime is None:
             message = f"{quote(name)} is not in the team file, and names no runtime"
-            help = nearest(
-                name, members, "add `runtime: pi` or `runtime: mcp`, or pass the team with `--team`"
-            )
+            help = nearest(name, members, "add `runtime: pi` or `runtime: mcp`, or pass the team with `--team`")
             findings.append(Finding("unknown-name", message, spec.at, help, agent=name))
         elif all(known):
             agent = Agent(
@@ -61,9 +59,7 @@ def _misfits(agent: Agent, spec: AgentSpec, usual: str | None) -> Iterator[Findi
     if usual == "oficina" and agent.runtime != usual:
         yield misfit("is an office, so the launcher starts it", "runtime", "remove `runtime`")
     elif usual != "oficina" and agent.runtime == "oficina":
-        yield misfit(
-            "is not an office in the team file", "runtime", "use `pi` or `mcp`, or add it to `oficinas`"
-        )
+        yield misfit("is not an office in the team file", "runtime", "use `pi` or `mcp`, or add it to `oficinas`")
     elif agent.runtime == "oficina" and agent.role.profile == LEADER:
         message = f"is an office, and role {quote(agent.role.name)} has the `{LEADER}` profile"
         yield misfit(message, "role", f"give it a role that extends `{DEFAULT}`")

@@ -23,9 +23,7 @@ def resolve_profiles(own: Mapping[str, ProfileSpec], findings: list[Finding]) ->
             profiles[name] = spec
         elif spec.cap and spec.cap.most > base.cap.most:
             message = f"the cap of `{name}` is {base.cap.most}, and can only be lowered"
-            findings.append(
-                Finding("cap", message, spec.cap.at, "for runtime `mcp`, add a profile of your own")
-            )
+            findings.append(Finding("cap", message, spec.cap.at, "for runtime `mcp`, add a profile of your own"))
         elif spec.privileged and not base.privileged:
             message = f"profile `{name}` cannot be made privileged"
             findings.append(Finding("policy", message, spec.at, f"give the role the `{LEADER}` profile"))

@@ -60,8 +60,7 @@ class Roles:
 
     def _parents_first(self) -> list[tuple[str, list[str]]]:
         parents = {
-            name: [parent.text for parent in spec.extends if self.known(parent)]
-            for name, spec in self._specs.items()
+            name: [parent.text for parent in spec.extends if self.known(parent)] for name, spec in self._specs.items()
         }
         try:
             return [(name, parents[name]) for name in TopologicalSorter(parents).static_order()]
@@ -101,9 +100,7 @@ class Roles:
         return min(inherited, default=None)
 
     def _join_skills(self, spec: RoleSpec, parents: Sequence[_Inherited]) -> dict[str, Skill]:
-        own = [
-            skill._replace(at=entry.at) for entry in spec.skills for skill in self._skills.get(entry.text, ())
-        ]
+        own = [skill._replace(at=entry.at) for entry in spec.skills for skill in self._skills.get(entry.text, ())]
         skills: dict[str, Skill] = {}
         for skill in [*(skill for parent in parents for skill in parent.skills.values()), *own]:
             if skills.setdefault(skill.name, skill).digest != skill.digest:
@@ -115,9 +112,7 @@ class Roles:
         profile_name = role.profile or DEFAULT
         profile = self._profiles[profile_name]
         if spec.cap and profile.cap and spec.cap.most > profile.cap.most:
-            message = (
-                f"`cap` can only lower that of profile {quote(profile_name)}, which is {profile.cap.most}"
-            )
+            message = f"`cap` can only lower that of profile {quote(profile_name)}, which is {profile.cap.most}"
             yield Finding("cap", message, spec.cap.at, f"use at most {profile.cap.most}")
         if not profile.privileged:
             for tool in sorted(role.lists.privileged.keys() - role.lists.denies.keys()):
@@ -137,9 +132,7 @@ class Roles:
         def kept(statements: ByTool) -> dict[str, Statement]:
             return {tool: statement for tool, statement in statements.items() if tool not in denies}
 
-        groups = {
-            key: group._replace(tools=group.tools.difference(denies)) for key, group in role.groups.items()
-        }
+        groups = {key: group._replace(tools=group.tools.difference(denies)) for key, group in role.groups.items()}
         return Role(
             name=name,
             profile=profile,

@@ -18,9 +18,7 @@ def is_glob(text: str) -> bool:
 class Matcher:
     """Matches selectors against some tools, and reports each one that matches nothing."""
 
-    def __init__(
-        self, tools: Collection[str], sets: Mapping[str, frozenset[str]], findings: list[Finding]
-    ) -> None:
+    def __init__(self, tools: Collection[str], sets: Mapping[str, frozenset[str]], findings: list[Finding]) -> None:
         self._tools, self._sets, self._findings = tools, sets, findings
         self._globs: dict[str, frozenset[str]] = {}
 

@@ -46,9 +46,7 @@ class StatementReader:
 
     def read(self, role: str, spec: RoleSpec, built_in: bool) -> tuple[Lists, dict[str, Group]]:
         def state(key: str, selectors: Iterable[Selector]) -> list[Statement]:
-            return [
-                Statement(role, key, *each, self._cover(key, each, built_in), built_in) for each in selectors
-            ]
+            return [Statement(role, key, *each, self._cover(key, each, built_in), built_in) for each in selectors]
 
         privileged, direct = state("privileged", spec.privileged), state("direct", spec.direct)
         grants = [*state("allow", spec.allow), *direct, *privileged]
@@ -57,9 +55,7 @@ class StatementReader:
             members = state("groups", group.tools)
             grants += members
             tools = self._group(name, group, members)
-            groups[name] = Group(
-                group.line.text, tools, Statement(role, "groups", name, group.at, tools, built_in)
-            )
+            groups[name] = Group(group.line.text, tools, Statement(role, "groups", name, group.at, tools, built_in))
         denies = strongest(state("deny", spec.deny))
         for grant in grants:
             if grant.exact and grant.selector in denies:
@@ -67,17 +63,7 @@ class StatementReader:
                 related = (("denied here", denies[grant.selector].at),)
                 help = "`deny` wins; remove one of the two"
                 self._findings.append(
-                    Finding(
-                        "cancelled-grant",
-                        message,
-                        grant.at,
-                        help,
-                        "warning",
-                        None,
-                        grant.selector,
-                        (),
-                        related,
-                    )
+                    Finding("cancelled-grant", message, grant.at, help, "warning", None, grant.selector, (), related)
                 )
         # `direct` may name a privileged tool that `privileged` grants; by itself it grants ordinary ones only.
         grants = [each if each.key != "direct" else self._as_grant(each) for each in grants]
@@ -97,9 +83,7 @@ class StatementReader:
         if ordinary or built_in:
             return ordinary
         if selector.text not in matched:
-            message = (
-                f"{quote(selector.text)} grants nothing: it matches only leader, admin or unreviewed tools"
-            )
+            message = f"{quote(selector.text)} grants nothing: it matches only leader, admin or unreviewed tools"
             help = "review tools with `amac catalog classify`; name leader and admin tools under `privileged`"
             self._findings.append(Finding("empty-grant", message, selector.at, help, "warning"))
         elif key == "direct" and self._tools[selector.text].privileged:
@@ -121,14 +105,10 @@ class StatementReader:
 
     def _group(self, name: str, group: GroupSpec, members: list[Statement]) -> frozenset[str]:
         if name in (fixed("adapter")["server_group"], fixed("launcher")["group"]):
-            self._findings.append(
-                Finding("policy", f"group name `{name}` is reserved", group.at, "rename it")
-            )
+            self._findings.append(Finding("policy", f"group name `{name}` is reserved", group.at, "rename it"))
         if fault := line_fault(group.line.text):
             help = "write one line of up to 120 characters"
-            self._findings.append(
-                Finding("policy", f"the line of group `{name}` {fault}", group.line.at, help)
-            )
+            self._findings.append(Finding("policy", f"the line of group `{name}` {fault}", group.line.at, help))
         for member in members:
             if served := [tool for tool in member.tools if self._tools[tool].on_server]:
                 message = f"a group holds host tools only, not {listing(served)}"
@@ -140,9 +120,7 @@ class StatementReader:
 def not_grantable(tool: Tool, selector: Selector, key: str) -> Finding:
     name = quote(tool.name)
     if tool.gone:
-        return Finding(
-            "unknown-name", f"the server no longer has {name}", selector.at, "remove it", tool=tool.name
-        )
+        return Finding("unknown-name", f"the server no longer has {name}", selector.at, "remove it", tool=tool.name)
     if tool.access is None:
         message = f"{name} is unreviewed, so nothing grants it"
         help = f"review it, then run `amac catalog classify {tool.catalog} {tool.name} --access CLASS`"

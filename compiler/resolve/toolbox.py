@@ -43,9 +43,7 @@ def build_toolbox(own: Iterable[Catalog], findings: list[Finding]) -> Toolbox:
     sets = {name: members for catalog in catalogs.values() for name, members in _sets(catalog, findings)}
     match = Matcher(tools, sets, findings)
     reaches = {
-        name: frozenset().union(*map(match, tool.reaches)) - {name}
-        for name, tool in tools.items()
-        if tool.reaches
+        name: frozenset().union(*map(match, tool.reaches)) - {name} for name, tool in tools.items() if tool.reaches
     }
     return Toolbox(catalogs, tools, sets, reaches)
 
@@ -54,9 +52,7 @@ def _tighten(base: Catalog, own: Catalog, findings: list[Finding]) -> Catalog:
     for key, given, kept in (("kind", own.kind, base.kind), ("prefix", own.prefix, base.prefix or "")):
         if given not in (None, kept):
             message = f"the `{key}` of built-in catalog `{base.name}` cannot be changed"
-            findings.append(
-                Finding("catalog", message, own.at, f"remove `{key}`, or give the catalog a new name")
-            )
+            findings.append(Finding("catalog", message, own.at, f"remove `{key}`, or give the catalog a new name"))
     tools = dict(base.tools)
     for name, tool in own.tools.items():
         tools[name] = _tighten_tool(tools[name], tool, findings) if name in tools else tool
@@ -87,24 +83,17 @@ def _tighten_tool(base: Tool, own: Tool, findings: list[Finding]) -> Tool:
 def _reserved(catalog: Catalog) -> Iterator[Finding]:
     """Names that a runtime would take for something else, so that the proof would be about the wrong tool."""
     adapter = fixed("adapter")
-    prefixes = (
-        fixed("pi")["mcp_prefix"],
-        *([] if catalog.name == adapter["catalog"] else [adapter["prefix"]]),
-    )
+    prefixes = (fixed("pi")["mcp_prefix"], *([] if catalog.name == adapter["catalog"] else [adapter["prefix"]]))
     taken = {tool["name"] for tool in fixed("gateway").values()}
     if catalog.kind == "host" and catalog.server:
-        yield Finding(
-            "catalog", "a host catalog has no server", catalog.at, "remove `server`, or `kind: host`"
-        )
+        yield Finding("catalog", "a host catalog has no server", catalog.at, "remove `server`, or `kind: host`")
     for name, tool in catalog.tools.items():
         if name.startswith(prefixes) or mangled(name) in taken:
             message = f"the name {quote(name)} is reserved by a runtime"
             yield Finding("catalog", message, tool.at, "give the catalog another `prefix`", tool=name)
         elif not tool.on_server and not _HOST_NAME.fullmatch(name):
             message = f"the adapter cannot list a host tool named {quote(name)}"
-            yield Finding(
-                "catalog", message, tool.at, "it takes lower-case letters, digits and `_`", tool=name
-            )
+            yield Finding("catalog", message, tool.at, "it takes lower-case letters, digits and `_`", tool=name)
 
 
 def _tools(catalogs: Iterable[Catalog], findings: list[Finding]) -> dict[str, Tool]:
@@ -118,9 +107,7 @@ def _tools(catalogs: Iterable[Catalog], findings: list[Finding]) -> dict[str, To
                 message = f"{quote(tool.name)} is in both `{first.catalog}` and `{tool.catalog}`"
             else:
                 message = f"hosts would turn {quote(first.name)} and {quote(tool.name)} into one name"
-            help = (
-                "remove one" if first.catalog == tool.catalog else f"give `{tool.catalog}` its own `prefix`"
-            )
+            help = "remove one" if first.catalog == tool.catalog else f"give `{tool.catalog}` its own `prefix`"
             related = (("the other is here", first.at),)
             findings.append(Finding("catalog", message, tool.at, help, tool=tool.name, related=related))
     return {tool.name: tool for tool in by_spelling.values()}
@@ -129,9 +116,7 @@ def _tools(catalogs: Iterable[Catalog], findings: list[Finding]) -> dict[str, To
 def _sets(catalog: Catalog, findings: list[Finding]) -> Iterator[tuple[str, frozenset[str]]]:
     # As in MCP, a tool is taken to be destructive until something says otherwise.
     standard = {"all": frozenset(catalog.tools)} | {
-        effect: frozenset(
-            name for name, tool in catalog.tools.items() if (tool.effect or EFFECTS[-1]) == effect
-        )
+        effect: frozenset(name for name, tool in catalog.tools.items() if (tool.effect or EFFECTS[-1]) == effect)
         for effect in EFFECTS
     }
     sets = {f"{catalog.name}/{key}": members for key, members in standard.items()}

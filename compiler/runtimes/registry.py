@@ -80,7 +80,5 @@ class Runtimes:
         runtime = RUNTIMES[agent.runtime]
         if not surface.servers or runtime.server is None:
             return surface
-        found = tuple(
-            servers.defects(surface.servers, agent, self._toolbox, runtime.server, runtime.servers_file)
-        )
+        found = tuple(servers.defects(surface.servers, agent, self._toolbox, runtime.server, runtime.servers_file))
         return replace(surface, defects=surface.defects + found) if found else surface

@@ -47,9 +47,7 @@ def for_pi(catalog: str, server: Server, agent: Agent) -> Server:
     entry.pop("store", None)
     for key in ("env", "headers"):
         if key in entry:
-            entry[key] = {
-                name: _pi_text(text) for name, text in entry[key].items() if not hands_on(name, text)
-            }
+            entry[key] = {name: _pi_text(text) for name, text in entry[key].items() if not hands_on(name, text)}
     return entry
 
 
@@ -85,6 +83,4 @@ def defects(
             yield Defect("privileged-route", message, file, "run `amac compile --force`")
         else:
             message = f"starts server {quote(name)} otherwise than its catalog says"
-            yield Defect(
-                "ungranted-tool", message, file, "change the catalog's `server`, and compile", dated=True
-            )
+            yield Defect("ungranted-tool", message, file, "change the catalog's `server`, and compile", dated=True)

@@ -12,9 +12,7 @@ from .json_bytes import json_bytes
 
 
 def emit(role: Role) -> dict[str, bytes]:
-    pins = {
-        name: {"digest": skill.digest, "needs": skill.needs} for name, skill in sorted(role.skills.items())
-    }
+    pins = {name: {"digest": skill.digest, "needs": skill.needs} for name, skill in sorted(role.skills.items())}
     return {SKILLS: json_bytes({"format_version": 1, "skills": pins})} if pins else {}
 
 

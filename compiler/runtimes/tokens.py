@@ -41,9 +41,7 @@ def estimate(surface: Surface, runtime: str, toolbox: Toolbox) -> Tokens:
     elif pi["codemode"] in surface.direct:
         prices = pi["codemode_cost"]
         callable_from_code = surface.direct - {pi["codemode"], pi["search"]}
-        total += _tokens(
-            prices["description"] + sum(prices["per_direct_tool"] + len(n) for n in callable_from_code)
-        )
+        total += _tokens(prices["description"] + sum(prices["per_direct_tool"] + len(n) for n in callable_from_code))
         # Pi lists the adapter's optional tools in codemode's description, cheapest first. Native ones it never lists.
         inline = [
             tools[name]
@@ -51,9 +49,7 @@ def estimate(surface: Surface, runtime: str, toolbox: Toolbox) -> Tokens:
             if surface.mode == "ama" and name.startswith(fixed("adapter")["prefix"])
         ]
         budget = prices["inline_budget"]
-        for price in sorted(
-            _tokens((tool and (tool.listed_size or tool.size)) or USUAL_SIZE) for tool in inline
-        ):
+        for price in sorted(_tokens((tool and (tool.listed_size or tool.size)) or USUAL_SIZE) for tool in inline):
             if price > budget:
                 break
             total, budget = total + price, budget - price

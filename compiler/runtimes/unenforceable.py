@@ -25,9 +25,7 @@ class Refusal(NamedTuple):
         return Finding(RULE, message, self.at or agent.at, self.help, agent=agent.name, tool=self.tool)
 
 
-def refuse(
-    tools: Iterable[str], statements: Mapping[str, Statement], message: str, help: str
-) -> Iterator[Refusal]:
+def refuse(tools: Iterable[str], statements: Mapping[str, Statement], message: str, help: str) -> Iterator[Refusal]:
     """One refusal for each statement behind the tools, which take the place of `{}` in the message."""
     grouped = defaultdict(list)
     for tool in sorted(tools):

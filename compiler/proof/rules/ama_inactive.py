@@ -13,6 +13,4 @@ def check(case: Case, graph: Graph, rules: Sequence[Rule]) -> Iterator[Breach]:
     surface = case.surface
     works = surface.mode == "ama" and (case.runtime == "mcp" or fixed("pi")["codemode"] in surface.direct)
     if not works and not any(defect.rule == "ama-inactive" for defect in surface.defects):
-        yield Breach(
-            "would not start in AMA mode with codemode", "run `amac compile --force`", file=case.main_file
-        )
+        yield Breach("would not start in AMA mode with codemode", "run `amac compile --force`", file=case.main_file)

@@ -13,9 +13,7 @@ from ..graph import Graph
 def check(case: Case, graph: Graph, rules: Sequence[Rule]) -> Iterator[Breach]:
     for tool in sorted(graph.reach(case).intersection(case.role.denies)):
         denial = case.role.denies[tool]
-        breach = along_route(
-            case, graph, tool, f"can reach {quote(tool)}, which role {quote(denial.role)} denies"
-        )
+        breach = along_route(case, graph, tool, f"can reach {quote(tool)}, which role {quote(denial.role)} denies")
         if breach.at:
             yield breach._replace(related=(("denied here", denial.at),))
         else:

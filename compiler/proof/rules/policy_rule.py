@@ -18,9 +18,7 @@ def check(case: Case, graph: Graph, rules: Sequence[Rule]) -> Iterator[Breach]:
         if rule.most:
             first = reached[0][0]
             second = next((tool for tool in reached[1] if tool != first), first)
-            breaches = [
-                along_route(case, graph, second, f"can reach both {quote(first)} and {quote(second)}")
-            ]
+            breaches = [along_route(case, graph, second, f"can reach both {quote(first)} and {quote(second)}")]
             other = along_route(case, graph, first, "").at
             also = [(f"{quote(first)} is granted here", other)] if other else []
         else:

@@ -54,17 +54,11 @@ def _cause(case: Case, tool: str) -> tuple[str, str]:
     launcher, surface = fixed("launcher"), case.surface
     office = case.runtime == "oficina"
     if office and tool in launcher["added_with_shell"] and tool not in surface.added:
-        return (
-            "the launcher removes it from an office without `bash`",
-            "allow `bash` too, or remove the grant",
-        )
+        return ("the launcher removes it from an office without `bash`", "allow `bash` too, or remove the grant")
     if tool not in case.held:
         return f"`{case.main_file}` leaves it out", "run `amac compile`"
     if tool in launcher["leader_only" if office else "office_only"]:
-        return (
-            f"pi-oficinas registers it for {'the leader' if office else 'offices'} only",
-            "remove or deny it",
-        )
+        return (f"pi-oficinas registers it for {'the leader' if office else 'offices'} only", "remove or deny it")
     if tool in surface.named(surface.hidden):
         return "it is hidden", "remove the grant"
     if any(tool in group.tools for group in case.role.groups.values()):

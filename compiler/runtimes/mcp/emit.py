@@ -19,8 +19,6 @@ def emit(agent: Agent, toolbox: Toolbox) -> dict[str, bytes]:
         "servers": {name: for_gateway(name, server, agent) for name, server in servers.items()},
         "direct": [tool.name for tool in tools if tool.name in direct],
         "on_demand": [tool.name for tool in tools if tool.name not in direct],
-        "tools": {
-            tool.name: {"server": tool.catalog, "name": tool.local, "digest": tool.digest} for tool in tools
-        },
+        "tools": {tool.name: {"server": tool.catalog, "name": tool.local, "digest": tool.digest} for tool in tools},
     }
     return {GATEWAY: json_bytes(gateway)}

@@ -28,9 +28,7 @@ def fit(role: Role, member: bool, toolbox: Toolbox, refusals: list[Refusal]) -> 
     for group in role.groups.values():
         message = "runs behind the gateway, which has no groups"
         refusals.append(Refusal(message, "give it a role without `groups`", group.statement.at))
-    role = replace(
-        role, grants=served(role.grants), denies=served(role.denies), direct=served(role.direct), groups={}
-    )
+    role = replace(role, grants=served(role.grants), denies=served(role.denies), direct=served(role.direct), groups={})
     for name, tools in by_server(role, toolbox).items():
         if toolbox.catalogs[name].server is None:
             refusals += without_server(name, tools, role)

@@ -15,9 +15,7 @@ def readback(files: Files, toolbox: Toolbox) -> Surface:
     except BadInput as error:
         cause = error.findings[0]
         message = f"has a gateway that does not start: {cause.message if GATEWAY in files else 'its file is missing'}"
-        return Surface(
-            None, None, defects=(Defect("ama-inactive", message, GATEWAY, _HELP, line=cause.line),)
-        )
+        return Surface(None, None, defects=(Defect("ama-inactive", message, GATEWAY, _HELP, line=cause.line),))
 
     # An entry is the tool that it calls, whatever name it goes by.
     policy_names, defects = {}, []

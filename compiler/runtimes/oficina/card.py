@@ -77,6 +77,4 @@ def added_by_launcher(card_tools: Iterable[str]) -> frozenset[str]:
 
 def tools_flag(card_tools: frozenset[str]) -> tuple[str, ...]:
     """The `--tools` with which the launcher starts an office."""
-    return tuple(
-        sorted(card_tools.difference(fixed("launcher")["added_with_shell"]) | added_by_launcher(card_tools))
-    )
+    return tuple(sorted(card_tools.difference(fixed("launcher")["added_with_shell"]) | added_by_launcher(card_tools)))

@@ -14,9 +14,7 @@ from ..pi.readback import listed, read_adapter
 from .card import TOOL_NAME, added_by_launcher, tools_flag
 
 
-def readback(
-    files: Files, toolbox: Toolbox, host: Names | None = None, cerebro: Names | None = None
-) -> Surface:
+def readback(files: Files, toolbox: Toolbox, host: Names | None = None, cerebro: Names | None = None) -> Surface:
     """`host` and `cerebro` say what is installed, where more is known than the catalogs say."""
     known = spelling(toolbox)
     host = known.host.difference(fixed("launcher")["leader_only"]) if host is None else host

@@ -35,9 +35,7 @@ class Allowlist:
         self.exact = frozenset(entry for entry in listed if "*" not in entry)
         self.patterns = sorted({entry for entry in listed if "*" in entry})
         prefix = fixed("pi")["mcp_prefix"]
-        self.covers_native = self.restricts and (
-            not listed or any(entry.startswith(prefix) for entry in listed)
-        )
+        self.covers_native = self.restricts and (not listed or any(entry.startswith(prefix) for entry in listed))
 
     def matching(self, names: Iterable[str]) -> frozenset[str]:
         if not self.restricts:

@@ -24,9 +24,7 @@ def emit(agent: Agent, toolbox: Toolbox) -> dict[str, bytes]:
     return files
 
 
-def adapter_files(
-    agent: Agent, toolbox: Toolbox, allowed: set[str], always: Iterable[str] = ()
-) -> dict[str, bytes]:
+def adapter_files(agent: Agent, toolbox: Toolbox, allowed: set[str], always: Iterable[str] = ()) -> dict[str, bytes]:
     """The part that an office shares. `allowed` is the whole allowlist; `always` must be in the base."""
     role, known, adapter = agent.role, spelling(toolbox), fixed("adapter")
     host = (allowed & known.host) - {adapter["activator"]}
@@ -40,9 +38,7 @@ def adapter_files(
     catalog = {
         "base": sorted(base),
         "grupos": {
-            name: {"linea": line, "tools": sorted(tools)}
-            for name, (line, tools) in sorted(groups.items())
-            if tools
+            name: {"linea": line, "tools": sorted(tools)} for name, (line, tools) in sorted(groups.items()) if tools
         },
     }
     files = {
@@ -65,8 +61,7 @@ def _native_servers(agent: Agent, toolbox: Toolbox) -> dict[str, Any]:
         server = toolbox.catalogs[name].server
         if server and name != fixed("adapter")["catalog"]:
             exposures = {
-                toolbox.tools[tool].local: "direct" if tool in agent.role.direct else "codemode"
-                for tool in tools
+                toolbox.tools[tool].local: "direct" if tool in agent.role.direct else "codemode" for tool in tools
             }
             entries[name] = {**for_pi(name, server, agent), "exposure": "hidden", "toolExposure": exposures}
     return entries

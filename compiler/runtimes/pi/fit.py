@@ -52,13 +52,8 @@ def adapter_refusals(role: Role, toolbox: Toolbox) -> Iterator[Refusal]:
 
 def _expressible(server: Server) -> bool:
     values = [
-        text
-        for key in ("env", "headers")
-        for name, text in server.get(key, {}).items()
-        if not hands_on(name, text)
+        text for key in ("env", "headers") for name, text in server.get(key, {}).items() if not hands_on(name, text)
     ]
     others = server_texts({key: value for key, value in server.items() if key not in ("env", "headers")})
     has_default = any(match[2] is not None for text in values for match in VARIABLE.finditer(text))
-    return not has_default and not any(
-        AGENT_KEY in text or VARIABLE.search(text.replace(STORE, "")) for text in others
-    )
+    return not has_default and not any(AGENT_KEY in text or VARIABLE.search(text.replace(STORE, "")) for text in others)

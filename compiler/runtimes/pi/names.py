@@ -37,9 +37,7 @@ def spelling(toolbox: Toolbox) -> Spelling:
     bridged = fixed("adapter")["catalog"]
     tools = toolbox.tools.values()
     native = {
-        tool.name: native_name(tool.catalog, tool.local)
-        for tool in tools
-        if tool.on_server and tool.catalog != bridged
+        tool.name: native_name(tool.catalog, tool.local) for tool in tools if tool.on_server and tool.catalog != bridged
     }
     return Spelling(
         host=frozenset(tool.name for tool in tools if not tool.on_server and not tool.gone),

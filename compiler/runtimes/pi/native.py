@@ -29,9 +29,7 @@ def entries(data: bytes | None) -> dict[str, dict[str, Any]]:
         return {}
     servers = found.get("mcpServers") if isinstance(found, dict) else None
     return (
-        {name: entry for name, entry in servers.items() if isinstance(entry, dict)}
-        if isinstance(servers, dict)
-        else {}
+        {name: entry for name, entry in servers.items() if isinstance(entry, dict)} if isinstance(servers, dict) else {}
     )
 
 

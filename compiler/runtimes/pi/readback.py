@@ -16,14 +16,10 @@ from .names import native_name, spelling
 from .native import entries, native_servers
 
 T = TypeVar("T")
-_EXACT = (
-    "start Pi with exact names in `--tools`; `amac compile` writes the list, and `amac apply` a start script"
-)
+_EXACT = "start Pi with exact names in `--tools`; `amac compile` writes the list, and `amac apply` a start script"
 
 
-def readback(
-    files: Files, toolbox: Toolbox, host: Names | None = None, cerebro: Names | None = None
-) -> Surface:
+def readback(files: Files, toolbox: Toolbox, host: Names | None = None, cerebro: Names | None = None) -> Surface:
     """`host` and `cerebro` say what is installed, where more is known than the catalogs say."""
     known = spelling(toolbox)
     prefix = fixed("pi")["mcp_prefix"]
@@ -31,9 +27,7 @@ def readback(
     native = native_servers(entries(files.get(NATIVE_MCP)), toolbox)
     elsewhere = dict.fromkeys((name for name in host if name.startswith(prefix)), "codemode")
     installed = Installed(
-        host.difference(elsewhere),
-        known.cerebro if cerebro is None else cerebro,
-        elsewhere | dict(native.exposures),
+        host.difference(elsewhere), known.cerebro if cerebro is None else cerebro, elsewhere | dict(native.exposures)
     )
     allowlist = Allowlist(listed(files, ALLOWLIST))
     surface = read_adapter(files, installed, allowlist, toolbox)
@@ -66,9 +60,7 @@ def read_adapter(files: Files, installed: Installed, allowlist: Allowlist, toolb
     surface = first_prompt(installed, allowlist, catalog, profile)
     codemode = fixed("pi")["codemode"]
     if surface.mode == "ama" and codemode not in surface.direct:
-        cause = (
-            "is not installed" if codemode in allowlist.matching([codemode]) else "is not in its allowlist"
-        )
+        cause = "is not installed" if codemode in allowlist.matching([codemode]) else "is not in its allowlist"
         message = f"would report AMA mode, but `{codemode}` {cause}, so nothing is on demand"
         defects.append(Defect("ama-inactive", message, ALLOWLIST, f"allow `{codemode}`", codemode))
     helper = listed(files, HELPER)
@@ -80,22 +72,16 @@ def read_adapter(files: Files, installed: Installed, allowlist: Allowlist, toolb
     )
 
 
-def _adapter_file(
-    files: Files, name: str, load: Callable[[bytes, str], T], defects: list[Defect]
-) -> T | None:
+def _adapter_file(files: Files, name: str, load: Callable[[bytes, str], T], defects: list[Defect]) -> T | None:
     fall = "falls back to traditional mode"
     if name not in files:
-        defects.append(
-            Defect("ama-inactive", f"{fall}: `{name}` is missing", name, "compile it, and apply it")
-        )
+        defects.append(Defect("ama-inactive", f"{fall}: `{name}` is missing", name, "compile it, and apply it"))
         return None
     try:
         return load(files[name], name)
     except BadInput as error:
         for cause in error.findings:
-            defects.append(
-                Defect("ama-inactive", f"{fall}: {cause.message}", name, cause.help, line=cause.line)
-            )
+            defects.append(Defect("ama-inactive", f"{fall}: {cause.message}", name, cause.help, line=cause.line))
         return None
 
 
@@ -105,15 +91,9 @@ def _openings(allowlist: Allowlist) -> Iterator[Defect]:
         message = "does not start: Pi refuses `+name` or `-name` beside plain names or with `*`"
         yield Defect("ama-inactive", message, ALLOWLIST, _EXACT)
     if not allowlist.restricts:
-        cause = (
-            "only `+name` and `-name` in `--tools`, which is no allowlist"
-            if allowlist.edits
-            else "no allowlist"
-        )
+        cause = "only `+name` and `-name` in `--tools`, which is no allowlist" if allowlist.edits else "no allowlist"
         message = f"has {cause}, so it gets every tool that a server has or gains"
         yield Defect("privileged-route", message, ALLOWLIST, _EXACT)
     for pattern in allowlist.patterns:
-        message = (
-            f"has pattern {quote(pattern)} in its allowlist, which admits tools that a server gains later"
-        )
+        message = f"has pattern {quote(pattern)} in its allowlist, which admits tools that a server gains later"
         yield Defect("privileged-route", message, ALLOWLIST, _EXACT, pattern)

@@ -1,0 +1,24 @@
+# The first two run on every commit: one that only deletes a catalog or an artifact names no file to a hook.
+# They are verbose because pre-commit hides the output of a hook that passes, and a rollback must be seen.
+- id: amac-check
+  name: amac check
+  description: Prove the checked-in artifacts, and refuse stale or edited ones.
+  entry: amac check
+  language: python
+  always_run: true
+  pass_filenames: false
+  verbose: true
+- id: amac-compile
+  name: amac compile
+  description: Recompile the artifacts, and fail if that changed them.
+  entry: amac compile --fail-on-change
+  language: python
+  always_run: true
+  pass_filenames: false
+  verbose: true
+- id: amac-validate
+  name: amac validate
+  description: Validate policies, catalogs and the adapter's JSON files, one by one.
+  entry: amac validate
+  language: python
+  files: (^|/)(amac\.ya?ml|catalogs/[^/]+\.ya?ml|(equipo|herramientas|cerebro-surface)\.json)$
