@@ -1,7 +1,7 @@
 """Tells a secret that is written out from one that is named. Catalogs and artifacts are checked in."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..model.catalog import VARIABLE, Server
@@ -15,7 +15,7 @@ _KNOWN_SHAPE = re.compile(
     r"\b(gh[pousr]_|github_pat_|glpat-|sk-|sk_live_|xox[abp]-|AKIA|eyJ)[A-Za-z0-9_-]{12,}"
     r"|(?i:\bbearer +)[^\s$]{4}|://[^/@:\s]*:[^/@\s]+@"
 )
-_ASSIGNMENT = re.compile(r"(?:^|[\s?&{,])-{0,2}([\w.-]{1,64})(?:=|: *)([^\s&]+)")
+_ASSIGNMENT = re.compile(r"(?<![\w.-])([\w.-]{1,64})(?:=|: *)(?=([^\s&]{1,64}))")
 _SCHEME = re.compile(r"(?i)^(bearer|basic|token)\b")
 
 
@@ -52,11 +52,13 @@ def literal_secrets(server: Server) -> Iterator[tuple[Step, ...]]:
         flag = arg if is_flag and "=" not in arg else ""
 
 
-def without_sources(findings: Iterable[Finding]) -> list[Finding]:
+def without_sources(findings: Sequence[Finding]) -> list[Finding]:
     """Keeps a line that seems to hold a secret out of the messages about other faults on it."""
 
+    marked = {finding.line for finding in findings if finding.rule == "literal-secret"}
+
     def hide(at: Location) -> Location:
-        return at._replace(source=None) if at.source and has_secret(at.source) else at
+        return at._replace(source=None) if at.line in marked or has_secret(at.source or "") else at
 
     return [
         replace(each, at=each.at and hide(each.at), related=tuple((text, hide(at)) for text, at in each.related))

@@ -162,6 +162,9 @@ class Tree:
         if error.context_mark and ("simple key" in context or mark.line >= len(self._lines) - 1):
             mark = error.context_mark
         source = self._lines[min(mark.line, len(self._lines) - 1)]
+        if "nesting depth" in str(error.problem):
+            at = Location(self._file, mark.line + 1)
+            return Finding("limit", f"nesting is deeper than {MAX_DEPTH} levels", at, "flatten it")
         if "alias" in context:
             help = _QUOTE_GLOBS
         elif "\t" in source:

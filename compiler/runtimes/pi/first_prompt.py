@@ -50,11 +50,11 @@ def first_prompt(
             usable -= registry.exempt & registry.plain
         else:
             usable -= registry.exempt
+        # With no base tool registered the adapter changes nothing, then or when the activator is called.
         if base & (registry.visible | registry.hidden | activator):
             direct = base & usable
+            activatable = (grouped & usable) - direct if activator else activatable
         direct |= activator
-        if activator:
-            activatable = (grouped & usable) - direct
 
     indirect = (registry.codemode | registry.deferred) - direct
     admitted = registry.visible | (registry.hidden - installed.native.keys()) | direct | allowlist.exact

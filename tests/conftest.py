@@ -1,0 +1,85 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import EXAMPLES, ROOT, amac, commit, edit, git, need, use_example
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Every test runs in an empty folder, with an empty home and none of the user's git settings."""
+    for name in ("work", "home"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("REAL_HOME", os.path.expanduser("~"))
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in [name for name in os.environ if name.startswith(("GIT_", "PI_", "AGENTMEMORY_", "CEREBRO_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for who in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{who}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{who}_EMAIL", "test@example.com")
+    return Path.cwd()
+
+
+@pytest.fixture
+def team():
+    """The example's team file, with no policy and no artifacts."""
+    shutil.copyfile(EXAMPLES / "team" / "equipo.json", "equipo.json")
+
+
+@pytest.fixture
+def compiled():
+    use_example("team")
+
+
+@pytest.fixture
+def repository(compiled):
+    git("init", "-b", "main")
+    commit("start")
+
+
+@pytest.fixture
+def legacy():
+    use_example("legacy-team")
+
+
+@pytest.fixture
+def adopted(legacy):
+    """The legacy team with a policy and artifacts, and the faults that no policy reaches put right."""
+    edit("base/scribe/.env", "AGENT_NAME", "BODY_ROLE=office\nAGENT_NAME")
+    edit("base/editor/.env", "AGENT_NAME", "CEREBRO_AUTH_HEADER=X-Merlin-Key\nAGENT_NAME")
+    amac("init", "--base", "base")
+    amac("compile")
+
+
+@pytest.fixture
+def deployed(adopted):
+    amac("apply", "--base", "base")
+
+
+@pytest.fixture
+def agentmemory(monkeypatch):
+    """The real server's command. It is pointed at a loopback port that the test owns, and that refuses it."""
+    script = Path(os.environ.get("AMAC_TEST_NODE", ROOT / ".ci" / "node")) / "node_modules/@agentmemory/mcp/bin.mjs"
+    need(shutil.which("node") and script.exists(), "Node with @agentmemory/mcp")
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("AGENTMEMORY_URL", f"http://127.0.0.1:{held.getsockname()[1]}")
+        yield [shutil.which("node"), str(script)]
+
+
+@pytest.fixture
+def http_server():
+    """A paging server on the SDK, on loopback, that wants the key `s3cret-value`."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [sys.executable, ROOT / "tests" / "servers" / "http_server.py", str(listener.fileno())]
+        server = subprocess.Popen(command, pass_fds=[listener.fileno()])
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
+    yield url
+    server.kill()
+    server.wait()

@@ -1,0 +1,54 @@
+"""A small stdio MCP server that misbehaves on request. `tools.json`, beside its log, is its list."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+folder = Path(sys.argv[1])
+mode = sys.argv[2] if len(sys.argv) > 2 else ""
+PICTURE = {"content": [{"type": "image", "data": "aGk=", "mimeType": "image/png", "novel": None}], "structuredContent": {"n": 1.5}, "_meta": {"a": 1}}
+
+
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def call(id, params):
+    name = params["name"]
+    if name == "die":
+        os._exit(1)
+    elif name == "fail":
+        send(id=id, error={"code": -32042, "message": "no", "data": {"why": [1]}})
+    elif name == "picture":
+        send(id=id, result=PICTURE)
+    elif name == "wait":
+        progress = {"progressToken": params["_meta"]["progressToken"], "progress": 1, "total": 2, "message": "half"}
+        send(method="notifications/progress", params=progress)
+    else:
+        if name == "change":
+            send(method="notifications/tools/list_changed")
+        answer = {"arguments": params.get("arguments"), "pid": os.getpid(), "env": sorted(os.environ)}
+        send(id=id, result={"content": [{"type": "text", "text": json.dumps(answer)}]})
+
+
+if mode == "dies":
+    sys.exit(f"bad token {os.environ.get('TOKEN')}")
+for line in sys.stdin:
+    with open(folder / "received.jsonl", "a") as log:
+        log.write(line)
+    request = json.loads(line)
+    id, method = request.get("id"), request.get("method")
+    if mode == "hangs" or id is None:
+        continue
+    if method == "initialize":
+        hello = {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": {"name": "t", "version": "1"}}
+        send(id=id, result=hello)
+    elif method == "tools/list" and mode == "loops":
+        send(id=id, result={"tools": [], "nextCursor": "again"})
+    elif method == "tools/list" and mode != "refuses":
+        send(id=id, result=json.loads((folder / "tools.json").read_text()))
+    elif method == "tools/call":
+        call(id, request["params"])
+    else:
+        send(id=id, error={"code": -32601, "message": "not today"})

@@ -1,0 +1,175 @@
+"""`catalog import`, `classify` and `verify`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from support import ROOT, amac, amac_json, edit, errors, policy, read_json, tree, upstream, write
+
+SERVER = [sys.executable, ROOT / "tests" / "servers" / "stdio_server.py", "."]
+FILE = Path("catalogs/x.yaml")
+
+
+def listed(*tools):
+    return write("tools.json", {"tools": [{"name": tool} if isinstance(tool, str) else tool for tool in tools]})
+
+
+def tools(file=FILE):
+    return yaml.safe_load(Path(file).read_text(encoding="utf-8-sig"))["tools"]
+
+
+@pytest.mark.parametrize("name", ["filesystem", "github", "playwright", "agentmemory-full", "agentmemory-standalone"])
+def test_real_lists(name):
+    source = upstream(f"tools/{name}.json")
+    amac("catalog", "import", "x", "--prefix", "x_", "--from", source)
+    assert list(tools()) == [tool["name"] for tool in read_json(source)["tools"]]
+    assert all("access" not in tool and tool["digest"] and tool["size"] for tool in tools().values())
+    amac("validate", "--strict", FILE)
+    amac("catalog", "verify", "x", "--from", source)
+    before = FILE.read_bytes()
+    amac("catalog", "import", "x", "--from", source)
+    assert FILE.read_bytes() == before
+    amac("catalog", "classify", "x", "x/all", "--access", "agent")
+    edit(FILE, "\ntools:\n", "\nserver: {command: x}\ntools:\n")
+    policy(f"catalogs: {FILE}\nroles: {{r: {{allow: [x/all, codemode]}}}}\nagents: {{a: {{role: r, runtime: pi}}}}")
+    assert len(amac_json("compile")["agents"][0]["on_demand"]) == len(tools())
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [{"tools": [{"name": "a"}]}, {"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": "a"}]}}, {"updated": "x", "tools": [{"name": "a"}]}],
+)
+def test_saved_forms_need_no_sdk(saved):
+    script = "import sys; sys.modules['mcp'] = None; from amac.cli import run; run()"
+    subprocess.run([sys.executable, "-c", script, "catalog", "import", "x", "--from", write("t.json", saved)], check=True)
+    assert list(tools()) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "says"),
+    [
+        ({"tools": [], "nextCursor": ""}, "incomplete"),
+        ({"error": {"code": 1}}, "error reply"),
+        ({"tools": [{"name": "a"}, {"name": "a"}]}, "twice"),
+        ({"tools": [1]}, "item 1"),
+        ({"tools": [{"name": "get.it"}, {"name": "get-it"}]}, "`get.it` and `get-it`"),
+        ({"tools": [{"name": "get it"}, {"name": "get_it"}]}, "`get it` and `get_it`"),
+    ],
+)
+def test_bad_lists_write_nothing(saved, says):
+    assert says in amac("catalog", "import", "x", "--from", write("t.json", saved), code=1)
+    assert not FILE.exists()
+
+
+def test_annotations_suggest_and_never_grant():
+    hints = [{"readOnlyHint": True}, {"destructiveHint": False}, {"readOnlyHint": False}, {}]
+    text = "x: [\x1b\n# y"
+    amac("catalog", "import", "x", "--from", listed(*({"name": f"t{n}", "annotations": h, "description": text} for n, h in enumerate(hints))))
+    assert [tool.get("effect") for tool in tools().values()] == ["read", "write", "destructive", None]
+    assert tools()["t0"]["summary"] == "x: [ # y"
+    policy(f"catalogs: {FILE}\nroles: {{r: {{allow: x/read}}}}\nagents: {{a: {{role: r, runtime: mcp}}}}")
+    assert amac_json("compile")["agents"][0]["on_demand"] == []
+
+
+def test_a_reimport_keeps_the_users_work():
+    text = """\ufeff# top
+---
+version: 1
+catalog: x
+tools:
+  # reviewed on Monday
+  a: &same {access: agent}  # harmless
+  b: *same
+  2024: {access: admin, summary: "mine"}
+  old:
+    access: leader  # why
+sets:  # mine too
+  daily: [a, old]
+"""
+    write(FILE, text.replace("\n", "\r\n"))
+    amac("catalog", "import", "x", "--from", listed("a", "b", {"name": "2024", "description": "theirs"}, "null", "on"))
+    amac("catalog", "classify", "x", "b", "--access", "admin")
+    saved = FILE.read_bytes().decode()
+    assert all(part in saved for part in ("\ufeff# top\r\n", "# reviewed on Monday", "# harmless", "# why", "# mine too", "[a, old]"))
+    found = tools()
+    assert [found[name]["access"] for name in ("a", "b", 2024, "old")] == ["agent", "admin", "admin", "leader"]
+    assert (found[2024]["summary"], found["old"]["gone"], found["a"]["digest"] != found["b"]["digest"]) == ("mine", True, True)
+    amac("catalog", "verify", "x", "--from", "tools.json")
+
+
+def test_classify():
+    amac("catalog", "import", "x", "--prefix", "x_", "--from", listed("get_a", "get_b", "drop"))
+    assert "1 tool unreviewed" in amac("catalog", "classify", "x", "x_get_*", "--access", "agent")
+    amac("catalog", "classify", "x", "drop", "--access", "admin")
+    assert [tool["access"] for tool in tools().values()] == ["agent", "agent", "admin"]
+    before = tree()
+    assert "did you mean `x_drop`" in amac("catalog", "classify", "x", "get_a", "x_dorp", "--access", "admin", code=1)
+    assert "cannot be loosened" in amac("catalog", "classify", "cerebro", "cb_agent_list", "--access", "agent", code=1)
+    assert "cannot be a catalog's name" in amac("catalog", "classify", "../x", "a", "--access", "agent", code=2)
+    assert tree() == before
+    assert "had a stricter class" in amac("catalog", "classify", "x", "*", "--access", "agent")
+
+
+def test_verify_names_the_drift_and_who_it_touches():
+    amac("catalog", "import", "x", "--from", listed("get_a", "put", "drop"))
+    amac("catalog", "classify", "x", "*", "--access", "agent")
+    edit(FILE, "\ntools:\n", "\nserver: {command: x}\ntools:\n")
+    agents = "agents: {reader: {role: r, runtime: mcp}, writer: {role: w, runtime: mcp}}"
+    policy(f"catalogs: {FILE}\nroles: {{r: {{allow: get_?}}, w: {{allow: put}}}}\n{agents}")
+    before = FILE.read_bytes()
+    report = amac_json("catalog", "verify", "x", "--from", listed("get_a", "get_b", {"name": "put", "description": "new"}), code=1)
+    assert [each["message"] for each in errors(report)] == [
+        "`get_b` is new on the server; once reviewed it would go to `reader`",
+        "`drop` is gone from the server; it touches no agent",
+        "`put` has a changed definition; it touches `writer`",
+    ]
+    assert FILE.read_bytes() == before
+
+
+def test_stdio_and_the_catalogs_own_server():
+    listed("a")
+    amac("catalog", "import", "x", "--", *SERVER)
+    amac("catalog", "verify", "x")
+    listed("a", "b")
+    amac("catalog", "verify", "x", code=1)
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        ([*SERVER, "hangs"], "within 1 s"),
+        ([*SERVER, "dies"], "bad token ***"),
+        ([*SERVER, "refuses"], "it refused: not today"),
+        ([*SERVER, "loops"], "repeats the cursor"),
+        (["./no-such-program"], "cannot be started"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_server_that_fails(command, says, monkeypatch):
+    monkeypatch.setenv("TOKEN", "s3cret-value")
+    seconds = 1 if "hangs" in command else 30
+    assert says in amac("catalog", "import", "x", "--timeout", seconds, "--env", "TOKEN", "--", *command, code=2)
+    assert not FILE.exists()
+
+
+def test_http_with_paging_and_a_key(http_server, monkeypatch):
+    command = ("catalog", "import", "x", "--url", http_server)
+    assert "HTTP 401" in amac(*command, code=2)
+    assert "`KEY` is not set" in amac(*command, "--header", "X-Merlin-Key=KEY", code=2)
+    assert "s3cret" not in amac(*command, "--header", "X-Merlin-Key: s3cret-value", code=2)
+    monkeypatch.setenv("KEY", "s3cret\nvalue")
+    assert "s3cret" not in amac(*command, "--header", "X-Merlin-Key=KEY", code=2)
+    monkeypatch.setenv("KEY", "s3cret-value")
+    assert "s3cret" not in amac(*command, "--header", "X-Merlin-Key=KEY") + FILE.read_text()
+    assert list(tools()) == ["task_get", "task_activity", "agent_revoke"]
+    amac("catalog", "verify", "x")
+
+
+def test_the_real_agentmemory(agentmemory):
+    amac("catalog", "import", "x", "--prefix", "x_", "--env", "AGENTMEMORY_URL", "--", *agentmemory)
+    assert len(tools()) == 7
+    output = amac("catalog", "verify", "agentmemory", "--", *agentmemory, code=1)
+    assert "failed: 47 errors" in output
+    assert "changed definition" not in output
