@@ -87,7 +87,9 @@ def allowlist(name):
 
 def tree(folder=".", without=(".git",)):
     paths = (path for path in sorted(Path(folder).rglob("*")) if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if set(without).isdisjoint(path.parts)}
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if set(without).isdisjoint(path.parts)
+    }
 
 
 def use_example(name):

@@ -10,9 +10,23 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from support import agent, amac, amac_json, commit, edit, git, policy, read_json, rules, tree, upstream, use_example, write
 
 from amac.load.built_in import fixed
+from support import (
+    agent,
+    amac,
+    amac_json,
+    commit,
+    edit,
+    git,
+    policy,
+    read_json,
+    rules,
+    tree,
+    upstream,
+    use_example,
+    write,
+)
 
 MASTER, COPY = "base/boss/.pi/agents/scribe.md", "base/scribe/.pi/agents/scribe.md"
 HEAD = "---\ndescription: Señor\nmodel: m\nthinking: off\n"
@@ -29,7 +43,16 @@ def bodies():
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize(
     "tools",
-    ["tools: read\n", "tools: [read, bash]  # old\n", "tools:\n  - read\n  - bash\n", "tools:\n- read\n", "tools: read\n  , bash\n", "tools: a\ntools: b\n", "tools: >\n  read,\n  bash\n", ""],
+    [
+        "tools: read\n",
+        "tools: [read, bash]  # old\n",
+        "tools:\n  - read\n  - bash\n",
+        "tools:\n- read\n",
+        "tools: read\n  , bash\n",
+        "tools: a\ntools: b\n",
+        "tools: >\n  read,\n  bash\n",
+        "",
+    ],
 )
 def test_only_the_tools_line_of_a_card_changes(adopted, tools, newline):
     rest = ("# a comment\nenabled: true\n" if tools else "") + "---\ntools: in the prose  \n---"
@@ -49,9 +72,18 @@ def test_only_the_tools_line_of_a_card_changes(adopted, tools, newline):
         (lambda: write(MASTER, HEAD + "tools: read\nmeta:\n  tools: bash\n---\n"), "nested"),
         (lambda: edit("amac.yaml", "scribe: like_editor", "scribe: subagente"), "amac compile"),
         (lambda: edit("artifacts/scribe/allowlist.txt", "read,", "read,cb_agent_list,"), "privileged-route"),
-        (lambda: (shutil.move("base/scribe/.pi", "outside"), os.symlink("../../outside", "base/scribe/.pi")), "symbolic"),
+        (
+            lambda: (shutil.move("base/scribe/.pi", "outside"), os.symlink("../../outside", "base/scribe/.pi")),
+            "symbolic",
+        ),
         (lambda: (os.mkdir("outside"), os.symlink("../outside", "base/.amac")), "symbolic"),
-        (lambda: (os.remove("base/scout/.pi/herramientas.json"), os.symlink("../../scribe/.pi/herramientas.json", "base/scout/.pi/herramientas.json")), "this one file"),
+        (
+            lambda: (
+                os.remove("base/scout/.pi/herramientas.json"),
+                os.symlink("../../scribe/.pi/herramientas.json", "base/scout/.pi/herramientas.json"),
+            ),
+            "this one file",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -122,7 +154,9 @@ def test_helper_cards(adopted):
     for body in ("boss", "scribe"):
         write(f"base/{body}/.pi/agents/mini-scribe.md", HEAD.replace("off", "low") + "enabled: true\ntools: ls\n---\n")
     apply()
-    assert "tools: cb_task_get,cb_vault_read,cb_whoami,read\n" in Path("base/boss/.pi/agents/mini-scribe.md").read_text()
+    assert (
+        "tools: cb_task_get,cb_vault_read,cb_whoami,read\n" in Path("base/boss/.pi/agents/mini-scribe.md").read_text()
+    )
     amac("audit", "--base", "base", "--strict")
     edit("amac.yaml", ", helper: mini", "")
     amac("compile")
@@ -168,7 +202,10 @@ def test_native_servers_and_skills_come_and_go(deployed):
 
 def on_host(host):
     Path("body").mkdir(exist_ok=True)
-    policy(f"roles: {{r: {{extends: [subagente, amm], skills: amm}}}}\nagents: {{a: {{role: r, runtime: mcp, host: {host}, body: body}}}}")
+    policy(
+        f"roles: {{r: {{extends: [subagente, amm], skills: amm}}}}\n"
+        f"agents: {{a: {{role: r, runtime: mcp, host: {host}, body: body}}}}"
+    )
     amac("compile")
     return Path("body", fixed("hosts")[host]["config"])
 
@@ -189,7 +226,9 @@ def test_every_host(host):
 
 
 def test_the_users_toml_survives():
-    text = '# mine\r\nmodel = "x"  # why\r\n\r\n[mcp_servers.docs]\r\ncommand = "docs"\r\n\r\n# last\r\n[tui]\r\na = 1\r\n'
+    text = (
+        '# mine\r\nmodel = "x"  # why\r\n\r\n[mcp_servers.docs]\r\ncommand = "docs"\r\n\r\n# last\r\n[tui]\r\na = 1\r\n'
+    )
     config = write(on_host("codex"), text)
     amac("apply")
     merged = config.read_bytes().decode()
@@ -200,7 +239,11 @@ def test_the_users_toml_survives():
     edit("amac.yaml", "[subagente, amm]", "amm")
     amac("compile")
     amac("apply")
-    assert ('"y"' in config.read_text(), "# last" in config.read_text(), "CEREBRO" in config.read_text()) == (True, True, False)
+    assert ('"y"' in config.read_text(), "# last" in config.read_text(), "CEREBRO" in config.read_text()) == (
+        True,
+        True,
+        False,
+    )
 
 
 def test_a_json_config_that_cannot_be_kept_whole_is_refused():
@@ -209,7 +252,12 @@ def test_a_json_config_that_cannot_be_kept_whole_is_refused():
         write(config, text)
         assert "CANARY" not in amac("apply", code=1)
         assert config.read_text() == text
-    write(config, json.dumps({"theme": "é", "mcpServers": {"memory": {"command": "npx", "args": ["@agentmemory/mcp"]}}}, indent=4))
+    write(
+        config,
+        json.dumps(
+            {"theme": "é", "mcpServers": {"memory": {"command": "npx", "args": ["@agentmemory/mcp"]}}}, indent=4
+        ),
+    )
     amac("apply")
     assert '\n    "theme": "é"' in config.read_text()
     assert rules(amac_json("audit", code=1)) == {"beside-gateway"}

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from support import VECTORS, agent, amac, amac_json, edit, errors, read_json, rules, tree, vectors, write
 
 MASTER, COPY = "base/boss/.pi/agents/scribe.md", "base/scribe/.pi/agents/scribe.md"
@@ -54,7 +55,11 @@ def test_a_clean_team_has_no_findings_and_audit_writes_nothing(deployed):
         (lambda: helper_cards("read"), "ungranted-tool", "does not declare"),
         (lambda: helper_cards("read, cb_skill_remove"), "ungranted-tool", "does not have itself"),
         (lambda: write("base/boss/.pi/agents/mini-boss.md", "---\nmodel: m\n---\n"), "ungranted-tool", "`bash`"),
-        (lambda: write("base/scout/.pi/settings.json", {"packages": ["npm:@otixe/pi-herramientas@1.0"]}), "second-extension", "activator"),
+        (
+            lambda: write("base/scout/.pi/settings.json", {"packages": ["npm:@otixe/pi-herramientas@1.0"]}),
+            "second-extension",
+            "activator",
+        ),
         (lambda: write("base/scout/.pi-agent/extensions/cerebro-mcp.ts", ""), "second-extension", "bridge"),
         (lambda: Path("equipo.json").chmod(0o664), "team-file", "mode 664"),
         (lambda: shutil.rmtree("base/scout"), "body", "has no body"),
@@ -124,7 +129,11 @@ def test_stores(deployed):
         return " ".join(each["message"] for each in audit()["findings"] if each["rule"] == "store")
 
     edit("amac.yaml", "extends: lider", "extends: [lider, amm]")
-    edit("amac.yaml", "agents:\n", "  m: {extends: amm, allow: codemode}\nagents:\n  x: {role: m, runtime: pi, body: x}\n")
+    edit(
+        "amac.yaml",
+        "agents:\n",
+        "  m: {extends: amm, allow: codemode}\nagents:\n  x: {role: m, runtime: pi, body: x}\n",
+    )
     Path("x").mkdir()
     amac("compile")
     amac("apply", "--base", "base")

@@ -7,15 +7,14 @@ from collections import Counter
 
 import jsonschema
 import pytest
-from support import EXAMPLES, ROOT, amac, amac_json, policy, read_json, upstream, use_example
 
 from amac.load.built_in import CATALOGS, fixed
 from amac.load.catalog import built_in_catalogs
-from amac.load.document import Document
 from amac.load.policy import built_in_policy
 from amac.load.schema import schema, schema_files, validate
 from amac.load.yaml_file import parse_yaml
 from amac.resolve.toolbox import build_toolbox
+from support import EXAMPLES, ROOT, amac, amac_json, policy, read_json, upstream, use_example
 
 SUBAGENTE = """read codemode cb_whoami cb_correspondencia_resumen cb_task_get cb_task_comment cb_task_submit
 cb_vault_read cb_memory_add cb_memory_search cb_task_activity cb_tasks_inbox cb_task_claim cb_task_block

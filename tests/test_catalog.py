@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from support import ROOT, amac, amac_json, edit, errors, policy, read_json, tree, upstream, write
 
 SERVER = [sys.executable, ROOT / "tests" / "servers" / "stdio_server.py", "."]
@@ -39,11 +40,17 @@ def test_real_lists(name):
 
 @pytest.mark.parametrize(
     "saved",
-    [{"tools": [{"name": "a"}]}, {"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": "a"}]}}, {"updated": "x", "tools": [{"name": "a"}]}],
+    [
+        {"tools": [{"name": "a"}]},
+        {"jsonrpc": "2.0", "id": 1, "result": {"tools": [{"name": "a"}]}},
+        {"updated": "x", "tools": [{"name": "a"}]},
+    ],
 )
 def test_saved_forms_need_no_sdk(saved):
     script = "import sys; sys.modules['mcp'] = None; from amac.cli import run; run()"
-    subprocess.run([sys.executable, "-c", script, "catalog", "import", "x", "--from", write("t.json", saved)], check=True)
+    subprocess.run(
+        [sys.executable, "-c", script, "catalog", "import", "x", "--from", write("t.json", saved)], check=True
+    )
     assert list(tools()) == ["a"]
 
 
@@ -66,7 +73,13 @@ def test_bad_lists_write_nothing(saved, says):
 def test_annotations_suggest_and_never_grant():
     hints = [{"readOnlyHint": True}, {"destructiveHint": False}, {"readOnlyHint": False}, {}]
     text = "x: [\x1b\n# y"
-    amac("catalog", "import", "x", "--from", listed(*({"name": f"t{n}", "annotations": h, "description": text} for n, h in enumerate(hints))))
+    amac(
+        "catalog",
+        "import",
+        "x",
+        "--from",
+        listed(*({"name": f"t{n}", "annotations": h, "description": text} for n, h in enumerate(hints))),
+    )
     assert [tool.get("effect") for tool in tools().values()] == ["read", "write", "destructive", None]
     assert tools()["t0"]["summary"] == "x: [ # y"
     policy(f"catalogs: {FILE}\nroles: {{r: {{allow: x/read}}}}\nagents: {{a: {{role: r, runtime: mcp}}}}")
@@ -92,10 +105,17 @@ sets:  # mine too
     amac("catalog", "import", "x", "--from", listed("a", "b", {"name": "2024", "description": "theirs"}, "null", "on"))
     amac("catalog", "classify", "x", "b", "--access", "admin")
     saved = FILE.read_bytes().decode()
-    assert all(part in saved for part in ("\ufeff# top\r\n", "# reviewed on Monday", "# harmless", "# why", "# mine too", "[a, old]"))
+    assert all(
+        part in saved
+        for part in ("\ufeff# top\r\n", "# reviewed on Monday", "# harmless", "# why", "# mine too", "[a, old]")
+    )
     found = tools()
     assert [found[name]["access"] for name in ("a", "b", 2024, "old")] == ["agent", "admin", "admin", "leader"]
-    assert (found[2024]["summary"], found["old"]["gone"], found["a"]["digest"] != found["b"]["digest"]) == ("mine", True, True)
+    assert (found[2024]["summary"], found["old"]["gone"], found["a"]["digest"] != found["b"]["digest"]) == (
+        "mine",
+        True,
+        True,
+    )
     amac("catalog", "verify", "x", "--from", "tools.json")
 
 
@@ -119,7 +139,9 @@ def test_verify_names_the_drift_and_who_it_touches():
     agents = "agents: {reader: {role: r, runtime: mcp}, writer: {role: w, runtime: mcp}}"
     policy(f"catalogs: {FILE}\nroles: {{r: {{allow: get_?}}, w: {{allow: put}}}}\n{agents}")
     before = FILE.read_bytes()
-    report = amac_json("catalog", "verify", "x", "--from", listed("get_a", "get_b", {"name": "put", "description": "new"}), code=1)
+    report = amac_json(
+        "catalog", "verify", "x", "--from", listed("get_a", "get_b", {"name": "put", "description": "new"}), code=1
+    )
     assert [each["message"] for each in errors(report)] == [
         "`get_b` is new on the server; once reviewed it would go to `reader`",
         "`drop` is gone from the server; it touches no agent",

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import amac, edit, tree
 
 from amac.cli.main import main
+from support import amac, edit, tree
 
 KILLED, FINISHED = 9, 77
 CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod"}
@@ -28,7 +28,11 @@ def interrupted(step, how, *args):
     def hook(event, details):
         nonlocal seen
         creates = event == "open" and not isinstance(details[0], int) and details[2] & os.O_CREAT
-        if not (creates or event in CHANGES) or "__pycache__" in str(details[0]) or str(details[0]).endswith(".lock") and creates:
+        if (
+            not (creates or event in CHANGES)
+            or "__pycache__" in str(details[0])
+            or (str(details[0]).endswith(".lock") and creates)
+        ):
             return
         seen += 1
         if seen > step and how == "kill":
@@ -117,5 +121,5 @@ def test_undo(adopted, how):
     new = tree(without=[".amac"])
     for _ in each_interruption(how, "apply", "--base", "base", "--undo"):
         assert_whole(tree(without=[".amac"]), old, new)
-        amac("apply", "--base", "base", "--undo")
+        amac("apply", "--base", "base", "--undo", code=None)
         assert tree(without=[".amac"]) == old

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from sarif.loader import load_sarif_file
+
 from support import agent, amac, amac_json, commit, edit, git, write
 
 CATALOG = "version: 1\ncatalog: ext\nkind: host\nprefix: ext_\ntools:\n  one: {access: agent}\n"
@@ -13,7 +14,9 @@ def test_gains_losses_and_moves(repository, snapshot):
     assert "no surface has changed" in amac("diff", "--no-new-access")
     edit("amac.yaml", "[edit, write, cb_vault_write,", "[edit, write,")
     edit("amac.yaml", "[web_search, fetch_content]", "[web_search, fetch_content, write]")
-    edit("amac.yaml", "privileged: [cb_agent_list]", "privileged: [cb_agent_list, cb_skill_mine]\n    allow: powershell")
+    edit(
+        "amac.yaml", "privileged: [cb_agent_list]", "privileged: [cb_agent_list, cb_skill_mine]\n    allow: powershell"
+    )
     assert "not compiled yet" in amac("diff")
     amac("compile")
     assert amac("diff", "--no-new-access", code=1) == snapshot(name="text")
@@ -52,7 +55,11 @@ def test_a_catalog_change_is_new_access(repository):
 def test_new_agents_helpers_and_hand_edits_are_new_access(repository):
     edit("amac.yaml", "demo-reviewer: reviewer", "demo-reviewer: {role: reviewer, helper: mini}\n  x: {runtime: mcp}")
     edit("artifacts/demo/allowlist.txt", "cb_whoami", "cb_whoam*")
-    assert {each["name"] for each in amac_json("diff")["agents"] if each["new_access"]} == {"x", "demo-reviewer", "demo"}
+    assert {each["name"] for each in amac_json("diff")["agents"] if each["new_access"]} == {
+        "x",
+        "demo-reviewer",
+        "demo",
+    }
 
 
 def test_a_project_in_a_subfolder_and_bad_revisions(compiled, monkeypatch):

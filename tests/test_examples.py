@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from support import EXAMPLES, agent, amac, amac_json, edit, tree, upstream, use_example
 
 import amac as api
+from support import EXAMPLES, agent, amac, amac_json, edit, tree, upstream, use_example
 
 COMPILED = ["team", "large-team", "any-host"]
 

@@ -7,14 +7,80 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from support import VECTORS, amac, use_example, write
 
 ROUNDS = 40
 PIECES = [
-    *(piece.encode() for piece in "{ } [ ] , : - --- * & ! # ' \" \\ ? | > % @ ` ~ null true NaN 1e999 -1 <<: *a &a $ ${ é 😀".split()),
-    *(b"\n", b"\r", b"\t", b" ", b"\0", b"\xff", b"\xef\xbb\xbf", b"\\ud800", b"\\u0000", b"9" * 5000, b"[" * 300, b"\xe2\x80\xa8"),
+    *(
+        piece.encode()
+        for piece in [
+            "{",
+            "}",
+            "[",
+            "]",
+            ",",
+            ":",
+            "-",
+            "---",
+            "*",
+            "&",
+            "!",
+            "#",
+            "'",
+            '"',
+            "\\",
+            "?",
+            "|",
+            ">",
+            "%",
+            "@",
+            "`",
+            "~",
+            "null",
+            "true",
+            "NaN",
+            "1e999",
+            "-1",
+            "<<:",
+            "*a",
+            "&a",
+            "$",
+            "${",
+            "é",
+            "😀",
+        ]
+    ),
+    *(
+        b"\n",
+        b"\r",
+        b"\t",
+        b" ",
+        b"\0",
+        b"\xff",
+        b"\xef\xbb\xbf",
+        b"\\ud800",
+        b"\\u0000",
+        b"9" * 5000,
+        b"[" * 300,
+        b"\xe2\x80\xa8",
+    ),
 ]
-VALUES = [b"null", b"[]", b"{}", b"0", b'""', b"[[1]]", b'{"a": {}}', b"true", b"[null]", b'"\\ud800"', b'"\\u0000"', b'"*"', b"1e999"]
+VALUES = [
+    b"null",
+    b"[]",
+    b"{}",
+    b"0",
+    b'""',
+    b"[[1]]",
+    b'{"a": {}}',
+    b"true",
+    b"[null]",
+    b'"\\ud800"',
+    b'"\\u0000"',
+    b'"*"',
+    b"1e999",
+]
 TOKEN = re.compile(rb'"[^"\n]*"|\[[^\[\]]*\]|\{[^{}]*\}|[\w./*$-]+')
 APPLY = ("apply", "--base", "base", "--dry-run")
 
@@ -61,10 +127,23 @@ def test_gateway_files(file):
 
 @pytest.mark.parametrize(
     "file",
-    ["boss/.pi/agents/scribe.md", "boss/.pi/start.sh", "boss/.pi/mcp.json", "boss/.pi/settings.json", "scribe/.env", ".amac/applied.json", ".amac/backups/0001/journal.json"],
+    [
+        "boss/.pi/agents/scribe.md",
+        "boss/.pi/start.sh",
+        "boss/.pi/mcp.json",
+        "boss/.pi/settings.json",
+        "scribe/.env",
+        ".amac/applied.json",
+        ".amac/backups/0001/journal.json",
+    ],
 )
 def test_live_files(deployed, file):
-    entry = {"command": "x", "env": {"STANDALONE_PERSIST_PATH": "s"}, "exposure": "direct", "toolExposure": {"*": "hidden"}}
+    entry = {
+        "command": "x",
+        "env": {"STANDALONE_PERSIST_PATH": "s"},
+        "exposure": "direct",
+        "toolExposure": {"*": "hidden"},
+    }
     write("base/boss/.pi/mcp.json", {"mcpServers": {"agentmemory": entry}})
     write("base/boss/.pi/settings.json", {"packages": ["a", {"source": "b"}], "extensions": ["c"]})
     fuzz(f"base/{file}", ["audit", "--base", "base"], [*APPLY, "--undo"] if "journal" in file else APPLY)
@@ -74,15 +153,25 @@ def test_live_files(deployed, file):
 def test_session_files(compiled, file):
     shutil.copytree(VECTORS / "measure" / "baseline-vs-ama", ".", dirs_exist_ok=True)
     calls = {"calls": [{"name": "read", "status": "ok"}], "complete": True}
-    messages = [{"role": "system", "toolsAdded": [{"name": "read"}]}, {"role": "toolResult", "toolName": "cb_whoami", "nestedCalls": calls}]
+    messages = [
+        {"role": "system", "toolsAdded": [{"name": "read"}]},
+        {"role": "toolResult", "toolName": "cb_whoami", "nestedCalls": calls},
+    ]
     with open("sessions/a-old.jsonl", "a") as stream:
-        stream.writelines(json.dumps({"type": "message", "id": "x", "parentId": "y", "message": each}) + "\n" for each in messages)
+        stream.writelines(
+            json.dumps({"type": "message", "id": "x", "parentId": "y", "message": each}) + "\n" for each in messages
+        )
     fuzz(file, ["measure", "measurement.json", "--format", "json"], ["usage", "--sessions", "demo=sessions/*"])
 
 
 @pytest.mark.parametrize("file", ["tools.json", "catalogs/tickets.yaml"])
 def test_import(file):
     use_example("large-team")
-    tool = {"name": "list", "description": "d", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
+    tool = {
+        "name": "list",
+        "description": "d",
+        "inputSchema": {"type": "object"},
+        "annotations": {"readOnlyHint": True},
+    }
     write("tools.json", {"tools": [tool, tool | {"name": "other"}]})
     fuzz(file, ["catalog", "import", "tickets", "--from", "tools.json"])

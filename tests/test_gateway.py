@@ -13,13 +13,21 @@ from pathlib import Path
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
+
 from support import AMAC, ROOT, amac, amac_json, edit, policy, write
 
 NAMES = ["echo", "picture", "fail", "wait", "die", "change", "secret"]
 
 
 def definitions(folder, **descriptions):
-    tools = [{"name": name, "description": descriptions.get(name, f"Does the {name} thing"), "inputSchema": {"type": "object"}} for name in NAMES]
+    tools = [
+        {
+            "name": name,
+            "description": descriptions.get(name, f"Does the {name} thing"),
+            "inputSchema": {"type": "object"},
+        }
+        for name in NAMES
+    ]
     return write(f"{folder}/tools.json", {"tools": tools})
 
 
@@ -28,10 +36,16 @@ def two_servers():
     for name in ("t", "u"):
         amac("catalog", "import", name, "--prefix", f"{name}_", "--from", definitions(name))
         amac("catalog", "classify", name, "*", "--access", "agent")
-        server = {"command": sys.executable, "args": [str(ROOT / "tests/servers/stdio_server.py"), name], "env": {"NAMED": "${NAMED:-}"}}
+        server = {
+            "command": sys.executable,
+            "args": [str(ROOT / "tests/servers/stdio_server.py"), name],
+            "env": {"NAMED": "${NAMED:-}"},
+        }
         edit(f"catalogs/{name}.yaml", "\ntools:\n", f"\nserver: {json.dumps(server)}\ntools:\n")
     role = "{allow: [t/all, u_echo], direct: [t_echo, t_picture], deny: t_secret}"
-    policy(f"catalogs: [catalogs/t.yaml, catalogs/u.yaml]\nroles: {{r: {role}}}\nagents: {{a: {{role: r, runtime: mcp}}}}")
+    policy(
+        f"catalogs: [catalogs/t.yaml, catalogs/u.yaml]\nroles: {{r: {role}}}\nagents: {{a: {{role: r, runtime: mcp}}}}"
+    )
     amac("compile")
 
 
@@ -93,7 +107,9 @@ def test_listing_search_and_passing_through(two_servers, monkeypatch):
     monkeypatch.setenv("UNNAMED", "no")
     with gateway() as host:
         assert host.listed() == ["t_echo", "t_picture", "find_tools", "call_tool"]
-        assert [tool["name"] for tool in json.loads(text(host.call("find_tools", query="fails")))["tools"]] == ["t_fail"]
+        assert [tool["name"] for tool in json.loads(text(host.call("find_tools", query="fails")))["tools"]] == [
+            "t_fail"
+        ]
         assert "t_secret" not in text(host.call("find_tools", query="")) + text(host.call("find_tools", query="secret"))
         answer = json.loads(text(host.call("call_tool", name="u_echo", arguments={"k": ["CANARY", None, "é"]})))
         assert answer["arguments"] == {"k": ["CANARY", None, "é"]}
@@ -106,12 +122,16 @@ def test_listing_search_and_passing_through(two_servers, monkeypatch):
         assert host.call("t_fail") == {"code": -32042, "message": "no", "data": {"why": [1]}}
         assert host.ask("resources/list")["code"] == -32601
     assert "CANARY" not in Path("log.jsonl").read_text()
-    assert {"route": "call_tool", "tool": "u_echo", "decision": "allowed"}.items() <= json.loads(Path("log.jsonl").read_text().splitlines()[3]).items()
+    assert {"route": "call_tool", "tool": "u_echo", "decision": "allowed"}.items() <= json.loads(
+        Path("log.jsonl").read_text().splitlines()[3]
+    ).items()
 
 
 def test_progress_and_cancellation(two_servers):
     with gateway() as host:
-        host.send("tools/call", {"name": "call_tool", "arguments": {"name": "t_wait"}, "_meta": {"progressToken": "mine"}})
+        host.send(
+            "tools/call", {"name": "call_tool", "arguments": {"name": "t_wait"}, "_meta": {"progressToken": "mine"}}
+        )
         assert host.receive()["params"] == {"progressToken": "mine", "progress": 1, "total": 2, "message": "half"}
         host.send("notifications/cancelled", {"requestId": host.sent}, notification=True)
         assert eventually(lambda: received("t", "notifications/cancelled"))
@@ -120,7 +140,19 @@ def test_progress_and_cancellation(two_servers):
 
 
 def test_what_was_not_granted_never_reaches_a_server(two_servers):
-    spellings = ["t_secret", "secret", "echo", "T_ECHO", "t-echo", " t_echo", "t_echo\n", "t_ｅcho", "mcp__t__secret", "t_*", "u_die"]  # noqa: RUF001
+    spellings = [
+        "t_secret",
+        "secret",
+        "echo",
+        "T_ECHO",
+        "t-echo",
+        " t_echo",
+        "t_echo\n",
+        "t_\uff45cho",
+        "mcp__t__secret",
+        "t_*",
+        "u_die",
+    ]
     with gateway() as host:
         host.listed()
         for name in [*spellings, None, ["t_echo"], {"a": 1}]:
@@ -186,7 +218,9 @@ def test_an_edited_artifact_does_not_start(two_servers):
 
 
 def client():
-    return Client(StdioServerParameters(command=AMAC[0], args=[*AMAC[1:], "serve", "artifacts/a"], env=dict(os.environ)))
+    return Client(
+        StdioServerParameters(command=AMAC[0], args=[*AMAC[1:], "serve", "artifacts/a"], env=dict(os.environ))
+    )
 
 
 def test_cerebro_over_http_with_the_agents_own_key(http_server, monkeypatch):
@@ -204,7 +238,10 @@ def test_cerebro_over_http_with_the_agents_own_key(http_server, monkeypatch):
 
 @pytest.fixture
 def with_memory(agentmemory):
-    write("am.yaml", {"version": 1, "catalog": "agentmemory", "server": {"command": agentmemory[0], "args": agentmemory[1:]}})
+    write(
+        "am.yaml",
+        {"version": 1, "catalog": "agentmemory", "server": {"command": agentmemory[0], "args": agentmemory[1:]}},
+    )
     policy("catalogs: am.yaml\nroles: {r: {extends: amm, direct: memory_save}}\nagents: {a: {role: r, runtime: mcp}}")
     amac("compile")
 
@@ -223,7 +260,9 @@ def test_end_to_end_with_the_real_agentmemory(with_memory):
     async def scenario():
         async with client() as session:
             for skill in ("directive", "branch", "pending"):
-                assert not (await session.call_tool("memory_save", json.loads(skill_calls(f"amm-save-{skill}")[0]))).is_error
+                assert not (
+                    await session.call_tool("memory_save", json.loads(skill_calls(f"amm-save-{skill}")[0]))
+                ).is_error
             second = subprocess.run([*AMAC, "serve", "artifacts/a"], capture_output=True, text=True, input="")
             assert (second.returncode, "another gateway" in second.stderr) == (2, True)
         async with client() as session:
@@ -231,7 +270,9 @@ def test_end_to_end_with_the_real_agentmemory(with_memory):
             assert (entry["type"], entry["concepts"][0]) == ("preference", "user_directive")
             for name in ("memory_governance_delete", "memory_export"):
                 assert (await session.call_tool(name, {"memoryIds": entry["id"]})).is_error
-                assert (await session.call_tool("call_tool", {"name": name, "arguments": {"memoryIds": entry["id"]}})).is_error
+                assert (
+                    await session.call_tool("call_tool", {"name": name, "arguments": {"memoryIds": entry["id"]}})
+                ).is_error
             assert await recall(session, {"query": "user_directive"}) == [entry]
             answers = {}
 
@@ -257,7 +298,9 @@ def test_the_skills_find_the_newest_resume_point_past_the_servers_limit(with_mem
     async def scenario():
         async with client() as session:
             for number in range(105):
-                point = save.replace("<YYYY-MM-DD>", f"2026-01-{number // 10 + 1:02}").replace("<one line>", f"#{number}#")
+                point = save.replace("<YYYY-MM-DD>", f"2026-01-{number // 10 + 1:02}").replace(
+                    "<one line>", f"#{number}#"
+                )
                 await session.call_tool("memory_save", json.loads(point))
             capped = await recall(session, json.loads(first) | {"limit": 1000})
             assert (len(capped), "#0#" in capped[0]["content"]) == (100, True)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from support import ROOT, amac, commit, edit, git, write
 
 

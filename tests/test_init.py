@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import amac, amac_json, errors, read_json, tree, upstream, write
 
 from amac.load.catalog import built_in_catalogs
 from amac.operations.init import init
+from support import amac, amac_json, errors, read_json, tree, upstream, write
 
 
 def reachable(report):
@@ -46,7 +46,10 @@ def test_nobody_gains_or_loses_a_tool_that_is_not_listed(legacy, seed):
         groups = {key: {"linea": chance.choice(lines), "tools": chance.sample(names, 12)} for key in ("g", "cerebro")}
         base = chance.choice(["*", chance.sample(names, 30)])
         write(f"base/{name}/.pi/herramientas.json", json.dumps({"base": base, "grupos": groups}))
-        write(f"base/{name}/.pi/cerebro-surface.json", chance.choice(['{"mode":"ama"}', '{"mode":"ama","perfil":"lider"}', ""]))
+        write(
+            f"base/{name}/.pi/cerebro-surface.json",
+            chance.choice(['{"mode":"ama"}', '{"mode":"ama","perfil":"lider"}', ""]),
+        )
         for card in (name, f"mini-{name}")[: chance.randint(1, 2)]:
             text = f"---\ndescription: d\nmodel: m\nthinking: low\ntools: {', '.join(chance.sample(names, 40))}\n---\n"
             for body in ("boss", name):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from support import agent, allowlist, amac, amac_json, edit, errors, policy, tree, use_example, write
 
 from amac.cli.main import main
+from support import agent, allowlist, amac, amac_json, edit, errors, policy, tree, use_example, write
 
 BOMB = "".join(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}' if n else 'x'] * 9)}]\n" for n in range(10))
 DEEP_ALIASES = "".join(f"a{n}: &a{n} [{f'*a{n - 1}' if n else 'x'}]\n" for n in range(100))
@@ -95,7 +95,9 @@ def test_an_empty_list_grants_nothing(team, allow):
 
 
 def test_one_name_is_a_list_and_plain_aliases_work(team):
-    roles = "  a: {extends: subagente, allow: &files [edit, bash], deny: bash}\n  b: {extends: subagente, allow: *files}\n"
+    roles = (
+        "  a: {extends: subagente, allow: &files [edit, bash], deny: bash}\n  b: {extends: subagente, allow: *files}\n"
+    )
     policy(f"roles:\n{roles}agents: {{demo-author: a, demo-reviewer: b}}\n")
     assert [each["rule"] for each in amac_json("compile")["findings"]] == ["cancelled-grant"]
     assert allowlist("demo-author") & {"edit", "bash"} == {"edit"}
@@ -117,7 +119,11 @@ SAVED_AS_YAML = {"leading dashes": lambda text: "---\n" + text, "closing dashes"
 def test_other_editors_give_the_same_bytes(way):
     use_example("large-team")
     before = tree("artifacts")
-    for path in [*Path().glob("*.yaml"), *Path().glob("catalogs/*"), *(Path().glob("*.json") if way in SAVED_AS else ())]:
+    for path in [
+        *Path().glob("*.yaml"),
+        *Path().glob("catalogs/*"),
+        *(Path().glob("*.json") if way in SAVED_AS else ()),
+    ]:
         write(path, (SAVED_AS | SAVED_AS_YAML)[way](path.read_text()))
     amac("check")
     amac("compile", "--fail-on-change")
@@ -125,7 +131,11 @@ def test_other_editors_give_the_same_bytes(way):
 
 
 def test_order_and_comments_change_nothing(compiled):
-    edit("amac.yaml", "[edit, write, cb_vault_write, cb_checkpoint_*]", "[cb_checkpoint_*, write, edit, cb_vault_write] # x")
+    edit(
+        "amac.yaml",
+        "[edit, write, cb_vault_write, cb_checkpoint_*]",
+        "[cb_checkpoint_*, write, edit, cb_vault_write] # x",
+    )
     assert {each["state"] for each in amac_json("compile")["agents"]} == {"unchanged"}
 
 

@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import VECTORS, amac, amac_json, read_json, tree, write
 
 from amac.sessions import scan
+from support import VECTORS, amac, amac_json, read_json, tree, write
 
 CASES = sorted((VECTORS / "measure").glob("*/expected*.json"))
 
@@ -39,7 +39,9 @@ def reply(**changes):
 
 
 def manifest(pattern, **item):
-    write("measurement.json", {"sessions": [{"house": "h", "role": "office", "phase": "ama", "paths": [pattern]} | item]})
+    write(
+        "measurement.json", {"sessions": [{"house": "h", "role": "office", "phase": "ama", "paths": [pattern]} | item]}
+    )
 
 
 @pytest.mark.parametrize("range_bytes", [4 << 20, 97])

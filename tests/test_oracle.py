@@ -5,6 +5,7 @@ import random
 
 import cedarpy
 import pytest
+
 from support import amac_json, write
 
 EFFECTS = ["read", "write", "destructive"]
@@ -12,7 +13,10 @@ EFFECTS = ["read", "write", "destructive"]
 
 def random_case(chance):
     tools = {
-        f"{chance.choice('xyz')}_{number}": {"access": chance.choice(["agent"] * 4 + ["leader", "admin", None]), "effect": EFFECTS[number % 3]}
+        f"{chance.choice('xyz')}_{number}": {
+            "access": chance.choice(["agent"] * 4 + ["leader", "admin", None]),
+            "effect": EFFECTS[number % 3],
+        }
         for number in range(24)
     }
     sets = {f"s{number}": chance.sample(sorted(tools), 5) for number in range(2)}
@@ -44,7 +48,11 @@ def cedar_allows(tools, sets, roles):
         return f'resource.name like "{selector}"' if "*" in selector else f'resource.name == "{selector}"'
 
     def entity(kind, name, parents, parent_kind, attrs):
-        return {"uid": {"type": kind, "id": name}, "attrs": attrs, "parents": [{"type": parent_kind, "id": p} for p in parents]}
+        return {
+            "uid": {"type": kind, "id": name},
+            "attrs": attrs,
+            "parents": [{"type": parent_kind, "id": p} for p in parents],
+        }
 
     policies = []
     for name, role in roles.items():
@@ -71,6 +79,11 @@ def test_resolution_agrees_with_cedar(seed):
     agents = {name: {"role": name, "runtime": "mcp"} for name in roles}
     profiles = {"wide": {"cap": 99, "privileged": True}}
     write("x.yaml", json.dumps(catalog))
-    write("amac.yaml", json.dumps({"version": 1, "catalogs": "x.yaml", "profiles": profiles, "roles": roles, "agents": agents}))
-    ours = {(each["name"], tool) for each in amac_json("compile")["agents"] for tool in each["direct"] + each["on_demand"]}
+    write(
+        "amac.yaml",
+        json.dumps({"version": 1, "catalogs": "x.yaml", "profiles": profiles, "roles": roles, "agents": agents}),
+    )
+    ours = {
+        (each["name"], tool) for each in amac_json("compile")["agents"] for tool in each["direct"] + each["on_demand"]
+    }
     assert ours == cedar_allows(tools, sets, roles)

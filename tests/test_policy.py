@@ -1,6 +1,7 @@
 """The policy language, one behaviour a case."""
 
 import pytest
+
 from support import agent, allowlist, amac, amac_json, edit, errors, policy, read_json, rules, write
 
 TICKETS = """
@@ -100,7 +101,10 @@ def test_refused_outside_the_team(team, runtime, role, says):
         ("roles: {lider: {}}", "is built in"),
         ("profiles: {subagente: {cap: 9}}", "only be lowered"),
         ("profiles: {subagente: {privileged: true}}", "cannot be made privileged"),
-        ("profiles: {lider: {privileged: false}}\nroles: {r: {extends: lider, privileged: cb_agent_list}}", "permits no"),
+        (
+            "profiles: {lider: {privileged: false}}\nroles: {r: {extends: lider, privileged: cb_agent_list}}",
+            "permits no",
+        ),
         ("profiles: {lider: {cap: 13}}", "its cap is 13"),
         ("profiles: {big: {privileged: true}}", "has no cap"),
         ("profiles: {big: {cap: 20}}\nroles: {r: {profile: big}}\nagents: {demo: r}", "adapter does not know"),
@@ -117,7 +121,10 @@ def test_refused_outside_the_team(team, runtime, role, says):
         ("roles: {h: {allow: grep}}\nagents: {demo-author: {helper: h}}", "does not have itself"),
         ("roles: {h: {allow: cb_task_claim}}\nagents: {demo-author: {helper: h}}", "refuses a helper card"),
         ("roles: {h: {}}\nagents: {demo-author: {helper: h}}", "a name is empty"),
-        ("roles: {h: {allow: cb_task_update, deny: cb_task_review}}\nagents: {demo: {helper: h}}", "helper that can reach"),
+        (
+            "roles: {h: {allow: cb_task_update, deny: cb_task_review}}\nagents: {demo: {helper: h}}",
+            "helper that can reach",
+        ),
         ("rules: [{name: n, reach: cb_task_cancel, only: []}]", "`demo` can reach `cb_task_cancel`"),
         ("rules: [{name: n, reach: read, only: [demo, nobody]}]", "no such agent or role"),
         ("roles: {demo: {}}\nrules: [{name: n, reach: bash, only: demo}]", "two readings differ"),
@@ -169,7 +176,10 @@ def test_cap_is_the_least_inherited(team):
 
 
 def test_groups_join_across_parents_in_any_order(team):
-    parents = "  p: {groups: {g: {line: B, tools: ls}}}\n  q: {groups: {g: {line: A, tools: [grep, find]}, h: {line: H, tools: edit}}}"
+    parents = (
+        "  p: {groups: {g: {line: B, tools: ls}}}\n"
+        "  q: {groups: {g: {line: A, tools: [grep, find]}, h: {line: H, tools: edit}}}"
+    )
     for order in ("p, q", "q, p"):
         compile_role(f"extends: [lider, {order}], deny: [find, edit]", "demo", parents, code=0)
         groups = read_json("artifacts/demo/herramientas.json")["grupos"]
@@ -199,7 +209,10 @@ def test_native_servers_on_pi():
 
 
 def test_gateway_drops_inherited_host_tools_and_gives_each_agent_its_own_key(team):
-    policy("roles: {r: {extends: [subagente, amm], allow: cb_w*, direct: cb_task_list, deny: '*_add'}}\nagents:\n  a: {role: r, runtime: mcp}\n  b: {role: r, runtime: mcp, key_env: B}\n")
+    policy(
+        "roles: {r: {extends: [subagente, amm], allow: cb_w*, direct: cb_task_list, deny: '*_add'}}\nagents:\n"
+        "  a: {role: r, runtime: mcp}\n  b: {role: r, runtime: mcp, key_env: B}\n"
+    )
     assert "cannot grant `cb_whoami`" in amac("compile", code=1)
     edit("amac.yaml", "allow: cb_w*, ", "")
     found = agent(amac_json("compile"), "a")
@@ -210,7 +223,10 @@ def test_gateway_drops_inherited_host_tools_and_gives_each_agent_its_own_key(tea
 
 
 def test_a_spawning_leader_reaches_the_offices_tools(team):
-    policy("roles:\n  w: {extends: subagente, allow: cb_vault_write}\n  c: {extends: lider, allow: subagent, deny: cb_vault_write}\nagents: {demo: c, demo-author: w}")
+    policy(
+        "roles:\n  w: {extends: subagente, allow: cb_vault_write}\n"
+        "  c: {extends: lider, allow: subagent, deny: cb_vault_write}\nagents: {demo: c, demo-author: w}"
+    )
     [found] = errors(amac_json("compile", code=1))
     assert found["path"] == ["demo", "c", "subagent", "demo-author", "w", "codemode", "cb_vault_write"]
 
@@ -259,7 +275,11 @@ def test_two_catalogs_of_one_name(team):
 
 
 def test_tightening_keeps_the_built_in_facts_and_takes_the_tool_from_built_in_roles(team):
-    write("c.yaml", "version: 1\ncatalog: cerebro\ntools: {memory_add: {access: admin}, task_update: {reaches: bash}, new: {}}\nsets: {mine: cb_new}")
+    write(
+        "c.yaml",
+        "version: 1\ncatalog: cerebro\ntools: {memory_add: {access: admin}, task_update: {reaches: bash}, new: {}}\n"
+        "sets: {mine: cb_new}",
+    )
     policy("catalogs: c.yaml\nrules: [{name: n, reach: [cerebro/mine, cerebro/destructive, bash], only: demo}]")
     assert agent(amac_json("compile"), "demo")["indirect"] == ["bash", "cb_task_cancel"]
     assert "cb_memory_add" not in allowlist("demo-author")

@@ -5,10 +5,10 @@ import random
 from pathlib import Path
 
 import pytest
-from support import agent, amac, amac_json, edit, errors, rules, use_example
 
 from amac.operations.project import open_project
 from amac.runtimes.registry import Runtimes
+from support import agent, amac, amac_json, edit, errors, rules, use_example
 
 A, H, F, G = "allowlist.txt", "herramientas.json", "cerebro-surface.json", "gateway.json"
 

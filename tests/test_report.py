@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+
 from support import amac, edit, need, policy, use_example, write
 
 EVIL = "</script><img src=x onerror=\"document.title='run'\">"
@@ -58,7 +59,10 @@ def test_search_click_and_keyboard(compiled, show):
 
 
 def test_light_and_dark(compiled, show):
-    colours = [show(color_scheme=scheme).evaluate("getComputedStyle(document.body).backgroundColor") for scheme in ("light", "dark")]
+    colours = [
+        show(color_scheme=scheme).evaluate("getComputedStyle(document.body).backgroundColor")
+        for scheme in ("light", "dark")
+    ]
     assert colours == ["rgb(255, 255, 255)", "rgb(20, 23, 28)"]
 
 
@@ -76,7 +80,15 @@ def test_a_failure_and_hostile_text(show):
 
 
 def test_a_thousand_agents(show):
-    write("x.yaml", {"version": 1, "catalog": "x", "server": {"command": "x"}, "tools": {f"t{n:03}": {"access": "agent"} for n in range(500)}})
+    write(
+        "x.yaml",
+        {
+            "version": 1,
+            "catalog": "x",
+            "server": {"command": "x"},
+            "tools": {f"t{n:03}": {"access": "agent"} for n in range(500)},
+        },
+    )
     agents = "".join(f"  a{n:03}: {{role: r, runtime: mcp}}\n" for n in range(1000))
     policy(f"catalogs: x.yaml\nroles: {{r: {{allow: x/all}}}}\nagents:\n{agents}")
     amac("compile")

@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+
 from support import AMAC, agent, allowlist, amac, amac_json, commit, edit, git, read_json, rules, tree, write
 
 AUTHOR = "artifacts/demo-author"
@@ -39,7 +40,9 @@ def test_a_forgotten_compile_is_stale_and_check_writes_nothing(compiled):
     assert set(tomllib.loads(Path("artifacts.lock").read_text())["agents"]) == {"demo", "demo-author", "demo-reviewer"}
 
 
-@pytest.mark.parametrize("path", [AUTHOR, f"{AUTHOR}/allowlist.txt", f"{AUTHOR}/manifest.json", "artifacts.lock", "artifacts"])
+@pytest.mark.parametrize(
+    "path", [AUTHOR, f"{AUTHOR}/allowlist.txt", f"{AUTHOR}/manifest.json", "artifacts.lock", "artifacts"]
+)
 def test_missing(compiled, path):
     before = tree()
     shutil.rmtree(path) if Path(path).is_dir() else Path(path).unlink()
@@ -83,13 +86,18 @@ def test_an_orphan_goes_and_the_users_own_files_stay(compiled):
     edit("amac.yaml", "  demo-reviewer: reviewer\n", "")
     assert rules(amac_json("check", code=1)) == {"orphaned"}
     amac("compile")
-    assert (tree("artifacts/demo-reviewer"), tree("artifacts/mine")) == ({"notes.md": b"mine"}, {"manifest.json": b"{}"})
+    assert (tree("artifacts/demo-reviewer"), tree("artifacts/mine")) == (
+        {"notes.md": b"mine"},
+        {"manifest.json": b"{}"},
+    )
     amac("check")
 
 
 def test_a_manifest_cannot_make_compile_delete_elsewhere(compiled):
     files = {"../../amac.yaml": "0" * 64}
-    write("artifacts/x/manifest.json", {"format_version": 1, "agent": "x", "role": "r", "runtime": "pi", "files": files})
+    write(
+        "artifacts/x/manifest.json", {"format_version": 1, "agent": "x", "role": "r", "runtime": "pi", "files": files}
+    )
     amac("compile", "--force")
     assert Path("amac.yaml").exists()
 
@@ -102,7 +110,9 @@ def test_losing_the_policy_is_an_error(compiled):
     amac("check")
 
 
-@pytest.mark.parametrize(("file", "old"), [("artifacts.lock", "version = 1"), (f"{AUTHOR}/manifest.json", 'version": 1')])
+@pytest.mark.parametrize(
+    ("file", "old"), [("artifacts.lock", "version = 1"), (f"{AUTHOR}/manifest.json", 'version": 1')]
+)
 def test_a_later_format_is_refused_not_rewritten(compiled, file, old):
     edit(file, old, old[:-1] + "2")
     assert "upgrade amac" in amac("compile", "--force", code=1)
@@ -142,7 +152,14 @@ def test_a_change_to_the_agent_ends_its_rollback(repository):
     ("rule", "edits"),
     [
         ("denied-tool", [("allow: [edit, write,", "deny: edit\n    allow: [write,")]),
-        ("cap", [("allow: [edit,", "cap: 7\n    deny: []\n    allow: [edit,"), ("extends: subagente  ", "extends: lean  "), ("roles:", "roles:\n  lean: {allow: [read, codemode]}")]),
+        (
+            "cap",
+            [
+                ("allow: [edit,", "cap: 7\n    deny: []\n    allow: [edit,"),
+                ("extends: subagente  ", "extends: lean  "),
+                ("roles:", "roles:\n  lean: {allow: [read, codemode]}"),
+            ],
+        ),
         ("policy-rule", [("[edit, write,", "[write,"), ("rules:", "rules:\n  - {name: n, reach: edit, only: []}")]),
         ("privileged-route", [("[edit, write,", "[write,"), ("catalogs: []", "catalogs: pi.yaml")]),
     ],

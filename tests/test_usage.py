@@ -5,10 +5,14 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+
 from support import agent, amac, amac_json, errors, write
 
 DIRECT = ["read", "codemode", "cb_whoami", "cb_task_get", "herramientas_activar"]
-WHOAMI = "identidad_resuelta : {} (subagente)\nkey_presente       : CANARY\nsuperficie_cb      : {} (remark)\nperfil_cb          : {}"
+WHOAMI = (
+    "identidad_resuelta : {} (subagente)\nkey_presente       : CANARY\nsuperficie_cb      : {} (remark)\n"
+    "perfil_cb          : {}"
+)
 
 
 def system(added, removed=()):
@@ -17,14 +21,23 @@ def system(added, removed=()):
 
 
 def calling(*names, written=0):
-    blocks = [{"type": "toolCall", "id": name, "name": name, "arguments": {"code": "tools.cb_agent_revoke()"}} for name in names]
+    blocks = [
+        {"type": "toolCall", "id": name, "name": name, "arguments": {"code": "tools.cb_agent_revoke()"}}
+        for name in names
+    ]
     return {"role": "assistant", "content": blocks, "usage": {"cacheWrite": written}}
 
 
 def result(name, text="CANARY", failed=False, nested=()):
     calls = [{"id": f"{name}/{n}", "name": tool, "status": status} for n, (tool, status) in enumerate(nested)]
     extra = {"nestedCalls": {"calls": calls, "complete": True}, "details": {"calls": calls}} if calls else {}
-    return {"role": "toolResult", "toolCallId": name, "toolName": name, "content": [{"type": "text", "text": text}], "isError": failed} | extra
+    return {
+        "role": "toolResult",
+        "toolCallId": name,
+        "toolName": name,
+        "content": [{"type": "text", "text": text}],
+        "isError": failed,
+    } | extra
 
 
 NOW = datetime.now(UTC)
@@ -37,7 +50,15 @@ def session(*messages, name="s", days_ago=1, history=(), parents=None):
         number = len(entries)
         parent = (parents or {}).get(number, number - 1)
         when = (start + timedelta(seconds=number)).isoformat()
-        entries.append({"type": "message", "id": str(number), "parentId": str(parent) if number else None, "timestamp": when, "message": message})
+        entries.append(
+            {
+                "type": "message",
+                "id": str(number),
+                "parentId": str(parent) if number else None,
+                "timestamp": when,
+                "message": message,
+            }
+        )
     header = {"type": "session", "version": 3, "id": name, "timestamp": start.isoformat()}
     folder = Path.home() / ".pi/agent/sessions/--srv-demo-demo-author--"
     write(folder / f"{name}.jsonl", "".join(json.dumps(entry) + "\n" for entry in [header, *entries]))
@@ -51,9 +72,20 @@ def counts(*flags):
 
 def test_counts_forks_once_and_suggests_what_to_remove(compiled):
     nested = [("cb_checkpoint_save", "ok"), ("cb_checkpoint_save", "error"), ("read", "ok")]
-    first = session(system(DIRECT), calling("read", "codemode"), result("read", failed=True), result("codemode", nested=nested), days_ago=10)
+    first = session(
+        system(DIRECT),
+        calling("read", "codemode"),
+        result("read", failed=True),
+        result("codemode", nested=nested),
+        days_ago=10,
+    )
     session(calling("cb_task_get"), result("cb_task_get", "\ud83d"), name="fork", history=first)
-    assert counts() == {"read": (1, 1, 1), "codemode": (1, 0, 0), "cb_checkpoint_save": (0, 2, 1), "cb_task_get": (1, 0, 0)}
+    assert counts() == {
+        "read": (1, 1, 1),
+        "codemode": (1, 0, 0),
+        "cb_checkpoint_save": (0, 2, 1),
+        "cb_task_get": (1, 0, 0),
+    }
     assert counts("--since", "7d") == {"cb_task_get": (1, 0, 0)}
     unused = {each["tool"]: (each["line"], each["fix"]) for each in agent(amac_json("usage"), "demo-author")["unused"]}
     assert unused["edit"] == (7, "remove it from role `author`")
@@ -77,10 +109,16 @@ def test_an_activation_and_the_cache_write_on_its_own_branch(compiled):
         ([system([*DIRECT, "bash"])], "declared `bash`"),
         ([system(DIRECT), system(["bash"]), system([], ["bash"])], "declared `bash`"),
         ([system([*DIRECT, "cb_vault_write"])], "at the first prompt"),
-        ([system(DIRECT), calling("codemode"), result("codemode", nested=[("cb_agent_list", "error")])], "called `cb_agent_list`"),
+        (
+            [system(DIRECT), calling("codemode"), result("codemode", nested=[("cb_agent_list", "error")])],
+            "called `cb_agent_list`",
+        ),
         ([system(["read"])], "did not declare `codemode`"),
         ([system(DIRECT), result("cb_whoami", WHOAMI.format("demo", "ama", "subagente"))], "identity `demo`"),
-        ([system(DIRECT), result("cb_whoami", WHOAMI.format("demo-author", "traditional", "subagente"))], "mode `traditional`"),
+        (
+            [system(DIRECT), result("cb_whoami", WHOAMI.format("demo-author", "traditional", "subagente"))],
+            "mode `traditional`",
+        ),
         ([system(DIRECT), result("cb_whoami", WHOAMI.format("demo-author", "ama", "lider"))], "profile `lider`"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

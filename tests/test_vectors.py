@@ -4,9 +4,9 @@ import json
 
 import jsonschema
 import pytest
-from support import amac, amac_json, vectors, write
 
 from amac.runtimes.oficina.card import CardRefused, card_text, parse_card, tools_flag
+from support import amac, amac_json, vectors, write
 
 REFUSED_ON_PURPOSE = {"secretaria_constructor_key", "secretaria_proto_key"}
 # JSON Schema counts characters, not UTF-16 units, and has no notion of blank. Python's `$` lets a line feed by.

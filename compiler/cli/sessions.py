@@ -81,5 +81,6 @@ def measure(manifest: str, output: str | None, tokens: int, ratio: float, form: 
     if output:
         operation.save(output, measurement_json(result))
     elif form == "json":
-        sys.stdout.buffer.writelines(measurement_json(result))
+        for piece in measurement_json(result):
+            click.echo(piece, nl=False)
     finish("" if form == "json" else measurement_text(result))

@@ -1,6 +1,6 @@
 """From what a hand-maintained team really has to roles that keep it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..load.adapter_files import load_herramientas
@@ -8,8 +8,12 @@ from ..load.built_in import fixed
 from ..model.catalog import Toolbox
 from ..model.findings import BadInput
 from ..model.roles import Agent
-from ..model.surface import HERRAMIENTAS, Names, Surface
+from ..model.surface import ALLOWLIST, HERRAMIENTAS, NATIVE_MCP, Names, Surface
+from ..model.words import quote
+from ..runtimes.oficina.card import tools_flag
 from ..runtimes.pi.names import spelling
+from ..runtimes.pi.native import entries, native_servers
+from ..runtimes.servers import STORES
 from .live import Live
 
 
@@ -43,10 +47,22 @@ def adopt(agent: Agent, live: Live, surface: Surface, toolbox: Toolbox) -> Adopt
     helper = None
     if surface.helper is not None:
         forbidden = fixed("launcher")["helper_forbidden"] if agent.runtime == "oficina" else ()
-        within = surface.named(surface.helper) & (kept | grouped | surface.added)
+        held = kept | grouped
+        within = surface.named(surface.helper) & (held.union(tools_flag(held)) if surface.added else held)
         helper = Draft("subagente", within.difference(forbidden) or frozenset([adapter["identity_tool"]]))
     extensions = (kept | grouped).difference(toolbox.tools)
     return Adoption(Draft(agent.role.profile, allow, groups), helper, dropped, extensions)
+
+
+def caveats(agent: Agent, live: Live, surface: Surface, toolbox: Toolbox) -> Iterator[str]:
+    """What may change that no list of tools can show."""
+    name = quote(agent.name)
+    if ALLOWLIST not in live.files:
+        yield f"{name} had no allowlist: it will lose any extension's tool that no catalog and none of its files names"
+    for server in native_servers(entries(live.files.get(NATIVE_MCP)), toolbox).uncatalogued:
+        yield f"{name} will lose server {quote(server)}, which no catalog classifies; see `amac catalog import`"
+    for server in surface.servers:
+        yield f"{name} will start {quote(server)} as its catalog says; copy any old store to `{STORES}/{agent.name}/`"
 
 
 def _leak(name: str, surface: Surface, toolbox: Toolbox) -> str | None:

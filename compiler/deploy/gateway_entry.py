@@ -8,6 +8,7 @@ from typing import Any
 
 from ..load.built_in import fixed
 from ..model.catalog import VARIABLE, Server, server_texts
+from ..model.words import printable
 
 ENTRY_NAME = "amac"
 
@@ -28,4 +29,6 @@ def gateway_entry(host: str, artifact: Path, servers: Mapping[str, Server]) -> d
 def served_artifact(entry: Any) -> str | None:
     """The artifact that an entry serves, if it is a gateway's."""
     args = entry.get("args") if isinstance(entry, dict) else None
-    return str(args[args.index("serve") + 1]) if isinstance(args, list) and "serve" in args[:-1] else None
+    if not isinstance(args, list) or "serve" not in args[:-1]:
+        return None
+    return printable(str(args[args.index("serve") + 1]))

@@ -23,24 +23,17 @@ from .card_edit import tools_lines, with_tools
 from .gateway_entry import ENTRY_NAME, gateway_entry
 from .host_config import read_entries, with_entries
 from .layout import START_SCRIPT, Layout
+from .records import Share
 from .start_script import start_script
 
 _PI_SERVERS = "mcpServers"
 
 
-class Share(NamedTuple):
-    """The part of a file that is amac's: a whole `file`, a `card`'s tools line, or some `entries` under a key."""
-
-    agent: str
-    kind: str = "file"
-    key: str = ""
-    names: Sequence[str] = ()
-
-    def digest(self, data: bytes, file: str) -> str:
-        if self.kind == "entries":
-            found = read_entries(data, file, self.key)
-            data = json.dumps([found.get(name) for name in self.names], sort_keys=True, default=str).encode()
-        return digest(tools_lines(data) if self.kind == "card" else as_lf(data))
+def share_digest(share: Share, data: bytes, file: str) -> str:
+    if share.kind == "entries":
+        found = read_entries(data, file, share.key)
+        data = json.dumps([found.get(name) for name in share.names], sort_keys=True, default=str).encode()
+    return digest(tools_lines(data) if share.kind == "card" else as_lf(data))
 
 
 class Target(NamedTuple):
@@ -99,7 +92,7 @@ class Planner:
         old = read_if_present(real)
         earlier = self._applied[real].names if real in self._applied else ()
         new = with_entries(old, shown(real), key, wanted, earlier)
-        return Target(real, old, new, Share(agent.name, "entries", key, sorted(wanted)))
+        return Target(real, old, new, Share(agent.name, "entries", key, tuple(sorted(wanted))))
 
     def _adapter_files(self, agent: Agent, body: Path, files: Files) -> Iterator[Target]:
         for name in (HERRAMIENTAS, FLAG):

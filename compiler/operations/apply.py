@@ -81,7 +81,7 @@ def apply(
         else:
             after = _live_surfaces(project, layout, bodies, without=FLAG)
         versions = {name: content_digest(digests(build.checked_in(name))) for name in bodies} if build else {}
-        running = ledger.state()["artifacts"]
+        running = ledger.state().artifacts
         if not dry_run:
             _prepare_stores(project, bodies, after)
             if backup := ledger.commit(targets, versions):

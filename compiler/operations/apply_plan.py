@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..deploy.layout import Layout
 from ..deploy.ledger import Ledger
-from ..deploy.plan import Planner, Target
+from ..deploy.plan import Planner, Target, share_digest
 from ..load.built_in import fixed
 from ..load.text import shown
 from ..model.findings import BadInput, Finding, Location
@@ -22,7 +22,7 @@ def plan_team(
     project: Project, layout: Layout, ledger: Ledger, bodies: Mapping[str, Path], build: Build | None, force: bool
 ) -> dict[str, list[Target]]:
     shares = ledger.shares()
-    planner = Planner(layout, project.paths.out, project.skills, {path: share for path, (share, _) in shares.items()})
+    planner = Planner(layout, project.paths.out, project.skills, shares)
     targets: dict[str, list[Target]] = {}
     problems = list(_shared_bodies(project, layout))
     for name, body in bodies.items():
@@ -42,11 +42,9 @@ def plan_team(
             message = f"{quote(other)} and {quote(name)} would write different things to this one file"
             problems.append(Finding("body", message, Location(shown(target.path)), "give each its own", agent=name))
         elif target.changes and target.old is not None and target.path in shares and not force:
-            share, applied = shares[target.path]
-            if share.digest(target.old, shown(target.path)) not in (
-                applied,
-                share.digest(target.new or b"", shown(target.path)),
-            ):
+            share = shares[target.path]
+            now, wished = (share_digest(share, data or b"", shown(target.path)) for data in (target.old, target.new))
+            if now not in (share.applied, wished):
                 problems.append(edited_by_hand(target.path, "applying", name))
     if problems:
         raise BadInput(*dict.fromkeys(problems))

@@ -73,8 +73,7 @@ class _TeamAudit:
         if ledger.interrupted():
             message, at = "an `apply` was interrupted", Location(shown(ledger.folder))
             self.findings.append(Finding("drifted", message, at, "run `amac apply` again", "warning"))
-        applied = {path: share for path, (share, _) in ledger.shares().items()}
-        self._planner = Planner(layout, build.store.out, build.project.skills, applied)
+        self._planner = Planner(layout, build.store.out, build.project.skills, ledger.shares())
 
     def examine(self, agent: Agent) -> Subject | None:
         body = self._layout.body(agent)

@@ -11,8 +11,8 @@ from ..model.findings import BadInput, CannotRun, Finding, Location
 from ..model.words import count, listing, quote
 from ..resolve.selectors import Matcher
 from ..resolve.toolbox import build_toolbox
-from ..runtimes.tokens import declared_size
-from ..servers.drift import drift, suggested_effect, summary
+from ..runtimes.tokens import declaration
+from ..servers.drift import drift, refuse_lookalikes, suggested_effect, summary
 from ..servers.source import Source
 from ..store.exclusive import exclusive
 from ..store.single_file import replace_file
@@ -51,6 +51,7 @@ def import_catalog(
 
     found = find_catalog(name, file, team, policy)
     listed = source.list_tools(found.merged, found.paths.root)
+    refuse_lookalikes(listed)
     changes = drift(found.merged, listed)
     text = CatalogFile(found.data, name, shown(found.path))
     if prefix is not None:
@@ -64,7 +65,8 @@ def import_catalog(
             {} if local in known else {"effect": suggested_effect(definition), "summary": summary(definition) or None}
         )
         text.update_tool(
-            local, fields | {"gone": None, "size": declared_size(definition), "digest": definition_digest(definition)}
+            local,
+            fields | {"gone": None, "size": len(declaration(definition)), "digest": definition_digest(definition)},
         )
     for local in changes.gone:
         text.update_tool(local, {"gone": True})

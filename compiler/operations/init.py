@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..deploy import policy_text
-from ..deploy.adopt import Adoption, adopt
+from ..deploy.adopt import Adoption, adopt, caveats
 from ..deploy.layout import layout_of
 from ..deploy.live import read_agent
 from ..load.built_in import fixed
@@ -51,12 +51,14 @@ def init(team: AnyPath | None = None, policy: AnyPath | None = None, *, base: An
         layout.require_base()
 
     before, adoptions = {}, {}
+    notes: list[str] = []
     for name, agent in project.agents.items():
         body = layout.member_body(name)
         if (body / ".pi").is_dir() or (agent.runtime == "oficina" and layout.cards(agent)[0].is_file()):
             live = read_agent(agent, body, layout)
             before[name] = live.surface(agent.runtime, project.toolbox)
             adoptions[name] = adopt(agent, live, before[name], project.toolbox)
+            notes += caveats(agent, live, before[name], project.toolbox)
 
     roles = Roles(Policy(), project.toolbox, {}, [])
     built_in = {name: roles[name] for name in ("subagente", "lider", "mini")}
@@ -82,7 +84,8 @@ def init(team: AnyPath | None = None, policy: AnyPath | None = None, *, base: An
     for path, text in texts.items():
         path.parent.mkdir(exist_ok=True)
         create_file(path, text.encode(), _KEEP)
-    notes = [] if adoptions else [f"no body was found under {shown(layout.base)}, so this is a starter; see `--base`"]
+    if not adoptions:
+        notes.append(f"no body was found under {shown(layout.base)}, so this is a starter; see `--base`")
     return Init([shown(path) for path in texts], list(adoptions), list(_departures(adoptions, before, after)), notes)
 
 
@@ -93,7 +96,12 @@ def _departures(
         old, new = before[name], after[name]
         had, has = old.named(old.callable), new.named(new.callable)
         for tool in sorted(had - has):
-            yield Departure(name, tool, False, adoption.dropped.get(tool, "its runtime cannot offer it"))
+            yield Departure(
+                name,
+                tool,
+                False,
+                adoption.dropped.get(tool, "the launcher adds it only beside `bash`, which was switched off"),
+            )
         for tool in sorted(has - had):
             if tool == fixed("pi")["codemode"]:
                 reason = "added, because AMA mode needs it"

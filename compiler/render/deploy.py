@@ -37,7 +37,7 @@ def applied_text(result: Applied, with_surfaces: bool) -> str:
                 lines.append(printable(f"  {label}: {', '.join(sorted(names)) or 'none'}"))
     text = findings_text(result.findings) + "".join(line + "\n" for line in lines) + "\n"
     text += notes_text([*result.notes, *(["this was a dry run: nothing was written"] if result.dry_run else [])])
-    restarts = [f"  {agent.agent}: {printable(agent.restart)}\n" for agent in result.agents if agent.restart]
+    restarts = [printable(f"  {agent.agent}: {agent.restart}") + "\n" for agent in result.agents if agent.restart]
     must = "would have to" if result.dry_run else "must"
     return text + (f"{must} restart:\n{''.join(restarts)}" if restarts else f"nobody {must} restart\n")
 

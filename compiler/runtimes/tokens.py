@@ -24,10 +24,10 @@ class Tokens(NamedTuple):
     unsized: int
 
 
-def declared_size(definition: dict[str, object]) -> int:
-    """The characters of a tool that a model is sent."""
+def declaration(definition: dict[str, object]) -> str:
+    """The part of a tool that a model is sent."""
     parts = {key: definition[key] for key in ("name", "description", "inputSchema") if key in definition}
-    return len(json.dumps(parts, separators=(",", ":"), ensure_ascii=False))
+    return json.dumps(parts, separators=(",", ":"), ensure_ascii=False)
 
 
 def estimate(surface: Surface, runtime: str, toolbox: Toolbox) -> Tokens:
@@ -37,7 +37,7 @@ def estimate(surface: Surface, runtime: str, toolbox: Toolbox) -> Tokens:
     total = sum(cost[name] for name in surface.capped)
     pi = fixed("pi")
     if runtime == "mcp":
-        total += sum(_tokens(declared_size(tool)) for tool in fixed("gateway").values())
+        total += sum(_tokens(len(declaration(tool))) for tool in fixed("gateway").values())
     elif pi["codemode"] in surface.direct:
         prices = pi["codemode_cost"]
         callable_from_code = surface.direct - {pi["codemode"], pi["search"]}

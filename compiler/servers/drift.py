@@ -8,6 +8,9 @@ from ..load.built_in import fixed
 from ..load.schema import schema
 from ..load.tool_list import Definition, definition_digest
 from ..model.catalog import Catalog
+from ..model.findings import BadInput, Finding
+from ..model.words import quote
+from ..resolve.toolbox import mangled
 
 
 class Drift(NamedTuple):
@@ -35,6 +38,15 @@ def drift(catalog: Catalog | None, listed: Mapping[str, Definition]) -> Drift:
         unpinned=[name for name in kept if known[name].digest is None],
         unusable=[name for name in listed if not valid.fullmatch(name)],
     )
+
+
+def refuse_lookalikes(listed: Mapping[str, Definition]) -> None:
+    first: dict[str, str] = {}
+    pairs = [(other, name) for name in listed if (other := first.setdefault(mangled(name), name)) != name]
+    if pairs:
+        help = "a grant of one could reach the other; have the server rename or drop one"
+        messages = [f"hosts would turn {quote(one)} and {quote(other)} into one name" for one, other in pairs]
+        raise BadInput(*(Finding("catalog", message, help=help) for message in messages))
 
 
 def suggested_effect(definition: Definition) -> str | None:

@@ -7,7 +7,11 @@ from pathlib import Path
 
 folder = Path(sys.argv[1])
 mode = sys.argv[2] if len(sys.argv) > 2 else ""
-PICTURE = {"content": [{"type": "image", "data": "aGk=", "mimeType": "image/png", "novel": None}], "structuredContent": {"n": 1.5}, "_meta": {"a": 1}}
+PICTURE = {
+    "content": [{"type": "image", "data": "aGk=", "mimeType": "image/png", "novel": None}],
+    "structuredContent": {"n": 1.5},
+    "_meta": {"a": 1},
+}
 
 
 def send(**message):
@@ -42,7 +46,11 @@ for line in sys.stdin:
     if mode == "hangs" or id is None:
         continue
     if method == "initialize":
-        hello = {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": {"name": "t", "version": "1"}}
+        hello = {
+            "protocolVersion": "2024-11-05",
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "t", "version": "1"},
+        }
         send(id=id, result=hello)
     elif method == "tools/list" and mode == "loops":
         send(id=id, result={"tools": [], "nextCursor": "again"})

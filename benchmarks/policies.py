@@ -1,0 +1,61 @@
+"""Seeded policies of a given size."""
+
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+EFFECTS = ("read", "write", "destructive")
+TOOLS_A_FAMILY = 20
+
+
+def _write(folder: Path, tools: dict[str, Any], roles: dict[str, Any], agents: dict[str, str]) -> None:
+    def block(entries: dict[str, Any]) -> str:
+        return "".join(f"  {name}: {json.dumps(value)}\n" for name, value in entries.items())
+
+    folder.mkdir(parents=True)
+    members = "".join(f"  {name}: {{role: {role}, runtime: mcp}}\n" for name, role in agents.items())
+    (folder / "big.yaml").write_text(f"version: 1\ncatalog: big\nserver: {{command: big}}\ntools:\n{block(tools)}")
+    (folder / "amac.yaml").write_text(f"version: 1\ncatalogs: [big.yaml]\nroles:\n{block(roles)}agents:\n{members}")
+    (folder / "model.json").write_text(json.dumps({"tools": tools, "roles": roles}))
+
+
+def _tools(count: int) -> dict[str, Any]:
+    return {
+        f"f{number // TOOLS_A_FAMILY}_t{number}": {
+            "access": "admin" if number % 10 == 9 else "agent",
+            "effect": EFFECTS[number % 3],
+        }
+        for number in range(count)
+    }
+
+
+def fleet(folder: Path, agents: int, roles: int, tools: int) -> None:
+    """Roles form a tree. Each allows two families and ten tools, denies three tools, and has one direct."""
+    chance, catalog = random.Random(1), _tools(tools)
+    ordinary = [name for name, tool in catalog.items() if tool["access"] == "agent"]
+    specs = {}
+    for number in range(roles):
+        picked = chance.sample(ordinary, 14)
+        families = [f"f{family}_*" for family in chance.sample(range(tools // TOOLS_A_FAMILY), 2)]
+        specs[f"r{number}"] = {
+            "extends": [f"r{(number - 1) // 3}"] if number else [],
+            "allow": families + picked[:10],
+            "deny": picked[10:13],
+            "direct": picked[13:],
+        }
+    _write(folder, catalog, specs, {f"a{number}": f"r{number % roles}" for number in range(agents)})
+
+
+def lineage(folder: Path, length: int, diamonds: bool) -> None:
+    """A chain of roles, or a stack of diamonds, in which each step allows one more tool."""
+    catalog = _tools(500)
+    ordinary = [name for name, tool in catalog.items() if tool["access"] == "agent"]
+    roles: dict[str, Any] = {"r0": {}}
+    for number in range(1, length + 1):
+        parents = [f"r{number - 1}"]
+        if diamonds:
+            roles |= {f"{side}{number}": {"extends": parents} for side in ("left", "right")}
+            parents = [f"left{number}", f"right{number}"]
+        roles[f"r{number}"] = {"extends": parents, "allow": [ordinary[number % len(ordinary)]]}
+    _write(folder, catalog, roles, {"a": f"r{length}"})

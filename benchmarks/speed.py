@@ -1,0 +1,78 @@
+"""`compile` and `check`, from 21 agents to 10,000, beside check-jsonschema and cedarpy."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import policies
+from timing import ROOT, Job, interleaved, once, program, ratio
+
+AMAC = program("amac")
+EXAMPLE = ROOT / "examples" / "large-team"
+SCHEMA_CHECK = Job(
+    [program("check-jsonschema"), "--schemafile", ROOT / "schemas/policy.schema.json", "amac.yaml"], EXAMPLE
+)
+
+
+def from_nothing(folder: Path) -> Job:
+    def clear() -> None:
+        shutil.rmtree(folder / "artifacts", ignore_errors=True)
+        (folder / "artifacts.lock").unlink(missing_ok=True)
+
+    return Job([AMAC, "compile"], folder, clear)
+
+
+def example(scratch: Path) -> None:
+    folder = Path(shutil.copytree(EXAMPLE, scratch / "example"))
+    jobs = {
+        "check-jsonschema": SCHEMA_CHECK,
+        "compile, 21 agents": from_nothing(folder),
+        "check, 21 agents": Job([AMAC, "check"], folder),
+    }
+    baseline, compiling, checking = interleaved(jobs, 31).values()
+    ratio("compile / check-jsonschema", compiling.seconds / baseline.seconds, "at most 1")
+    ratio("check / check-jsonschema", checking.seconds / baseline.seconds, "at most 1")
+
+
+def against_cedar(scratch: Path) -> None:
+    folder = scratch / "thousand"
+    policies.fleet(folder, agents=1000, roles=50, tools=500)
+    cedar = Job([sys.executable, Path(__file__).with_name("cedar_matrix.py")], folder)
+    baseline, compiling = interleaved(
+        {"cedarpy, 50 roles by 500 tools": cedar, "compile, 1,000 agents": from_nothing(folder)}, 7
+    ).values()
+    for role, allowed in json.loads((folder / "cedar.json").read_text()).items():
+        if set(json.loads((folder / f"artifacts/a{role[1:]}/gateway.json").read_text())["tools"]) != set(allowed):
+            sys.exit(f"amac and Cedar disagree on {role}")
+    ratio("cedarpy / compile", baseline.seconds / compiling.seconds, "at least 3")
+
+
+def ten_thousand(scratch: Path) -> None:
+    jobs = {"check-jsonschema": SCHEMA_CHECK}
+    for agents in (1000, 10_000):
+        folder = scratch / f"fleet-{agents}"
+        policies.fleet(folder, agents, roles=50, tools=1000)
+        once(from_nothing(folder))
+        jobs[f"check, {agents:,} agents and 1,000 tools"] = Job([AMAC, "check"], folder)
+    baseline, small, large = interleaved(jobs, 7).values()
+    ratio("check of 10,000 / check-jsonschema", large.seconds / baseline.seconds, "at most 10")
+    ratio("check of 10,000 / check of 1,000", large.seconds / small.seconds, "at most 12")
+
+
+def inheritance(scratch: Path) -> None:
+    jobs = {}
+    for shape, lengths in (("chain", (1, 1000, 2000, 4000)), ("diamonds", (30, 300, 600))):
+        for length in lengths:
+            folder = scratch / f"{shape}-{length}"
+            policies.lineage(folder, length, diamonds=shape == "diamonds")
+            jobs[f"compile, {shape} of {length:,}"] = from_nothing(folder)
+    interleaved(jobs, 5)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        for part in (example, against_cedar, ten_thousand, inheritance):
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(Path(temporary))

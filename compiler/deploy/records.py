@@ -1,0 +1,71 @@
+"""The two JSON records that `apply` keeps for itself."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+
+from ..load.text import read_if_present, shown
+from ..model.findings import BadInput, Finding, Location
+
+_MAX_BYTES = 1 << 28
+_Path = Annotated[str, msgspec.Meta(pattern=r"^[^\x00\ud800-\udc7f]+$")]
+_BackupName = Annotated[str, msgspec.Meta(pattern=r"^[0-9]+-[^/\x00\ud800-\udc7f]*$")]
+
+
+class Share(msgspec.Struct, frozen=True):
+    """The part of a file that is amac's: the whole `file`, a `card`'s tools line, or some `entries` under a key.
+
+    `applied` is that part's digest when it was last written.
+    """
+
+    agent: str
+    kind: Literal["file", "card", "entries"] = "file"
+    key: str = ""
+    names: tuple[str, ...] = ()
+    applied: str = ""
+
+
+class State(msgspec.Struct):
+    """applied.json: amac's share of each file, and the digest of the artifact that each agent last got."""
+
+    format_version: Literal[1]
+    files: dict[_Path, Share]
+    artifacts: dict[str, str]
+
+
+class Step(msgspec.Struct):
+    """One file of an apply. `old` names its copy in the backup and `new` is a digest; None is absent."""
+
+    path: _Path
+    agent: str
+    old: _BackupName | None
+    new: str | None
+    mode: Annotated[int, msgspec.Meta(ge=0, le=0o7777)] | None
+
+
+class Journal(msgspec.Struct):
+    """journal.json in a backup: what one apply changed, the folders that it made, and the state before it."""
+
+    format_version: Literal[1]
+    steps: list[Step]
+    folders: list[_Path]
+    state: State
+
+
+Record = TypeVar("Record", State, Journal)
+
+
+def read_record(path: Path, kind: type[Record]) -> Record | None:
+    data = read_if_present(path, _MAX_BYTES)
+    try:
+        return None if data is None else msgspec.convert(json.loads(data), kind)
+    except (ValueError, RecursionError):
+        message = "this release cannot read this record of `apply`"
+        help = "upgrade amac, or move the file away; amac then forgets what it applied"
+        raise BadInput(Finding("format", message, Location(shown(path)), help)) from None
+
+
+def record_bytes(record: State | Journal) -> bytes:
+    return (json.dumps(msgspec.to_builtins(record), indent=1) + "\n").encode()
