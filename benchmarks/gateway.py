@@ -60,7 +60,8 @@ async def compare(label: str, command: list[str], folder: Path, port: int) -> No
 if __name__ == "__main__":
     files = [os.path.abspath(path) for path in sys.argv[1:]] or sys.exit(__doc__)
     commands = {"54 tools": [sys.executable, str(Path(__file__).resolve().with_name("listing_server.py")), files[0]]}
-    commands |= {"real agentmemory": ["node", script] for script in files[1:]}
+    if files[1:]:
+        commands["real agentmemory"] = ["node", files[1]]
     # A loopback port that is ours and refuses connections keeps agentmemory off any real backend.
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))

@@ -1,5 +1,6 @@
 """Times whole processes, in turn, so that a busy moment on the machine falls on all of them alike."""
 
+import compileall
 import os
 import shutil
 import statistics
@@ -9,6 +10,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import amac
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -44,7 +47,8 @@ def once(job: Job) -> Timing:
 
 
 def interleaved(jobs: Mapping[str, Job], rounds: int) -> dict[str, Timing]:
-    """The first round warms the caches, and is not counted."""
+    """The first round warms the caches, and is not counted. amac is byte-compiled, as pip leaves the baselines."""
+    compileall.compile_dir(Path(amac.__file__).parent, quiet=1)
     runs = [{name: once(job) for name, job in jobs.items()} for _ in range(rounds + 1)][1:]
     timings = {
         name: Timing(statistics.median(run[name].seconds for run in runs), max(run[name].megabytes for run in runs))

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from amac.load.tool_list import load_tool_list
 from amac.runtimes.tokens import CHARACTERS_PER_TOKEN, declaration
 
-MODELS = ("openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct", "Qwen/Qwen2.5-0.5B-Instruct")
+MODELS = ("openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct")
 
 if __name__ == "__main__":
     tokenizers = [Tokenizer.from_pretrained(model) for model in MODELS]

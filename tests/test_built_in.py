@@ -100,4 +100,4 @@ def test_start_up_imports_only_what_the_command_needs():
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert done.returncode == 0
     assert "networkx" in loaded
-    assert loaded.isdisjoint({"mcp", "jinja2", "msgspec", "tomlkit", "ruamel", "prettytable", "fasteners"})
+    assert loaded.isdisjoint({"mcp", "jinja2", "msgspec", "tomlkit", "ruamel", "tabulate", "fasteners"})

@@ -5,8 +5,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 CATALOGS = ("pi", "oficinas", "cerebro", "agentmemory")
 FOLDER = "<built-in>"
 
@@ -20,5 +18,7 @@ def data_folder(name: str) -> Path:
 @cache
 def fixed(runtime: str) -> Any:
     """The lists and constants of one program that amac must match, from `catalogs/runtimes/`."""
+    import yaml
+
     data = (data_folder("catalogs") / "runtimes" / f"{runtime}.yaml").read_bytes()
     return yaml.load(data, getattr(yaml, "CSafeLoader", yaml.SafeLoader))

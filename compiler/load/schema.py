@@ -58,7 +58,7 @@ def _whole(pattern: str) -> re.Pattern[str]:
 
 
 @cache
-def _validator(name: str) -> Any:
+def _validator_class() -> Any:
     import jsonschema
 
     def pattern(_: Any, expected: str, instance: Any, __: Any) -> Iterator["ValidationError"]:
@@ -66,12 +66,12 @@ def _validator(name: str) -> Any:
             yield jsonschema.ValidationError("pattern")
 
     extend: Any = jsonschema.validators.extend
-    return extend(jsonschema.Draft202012Validator, {"pattern": pattern})(schema(name))
+    return extend(jsonschema.Draft202012Validator, {"pattern": pattern})
 
 
 def validate(document: Document, name: str) -> list[Finding]:
     """Reports each invalid part and takes it out of the data, so that the rest can still be checked."""
-    validator = _validator(name)
+    validator = _validator_class()(schema(name))
     if validator.is_valid(_without_repeats(document.data, schema(name))):
         return []
     errors = list(islice(validator.iter_errors(document.data), MAX_PROBLEMS + 1))

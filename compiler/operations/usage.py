@@ -116,7 +116,7 @@ def _start(since: str | None) -> int:
     if span := re.fullmatch(r"([0-9]{1,4})([mhdw])", since):
         return microseconds(datetime.now(UTC) - timedelta(**{_UNITS[span[2]]: int(span[1])}))
     if when := moment(since) or moment(f"{since}T00:00:00Z"):
-        return microseconds(when)
+        return when
     help = "give a span such as `12h`, `7d` or `2w`, a date (UTC), or a time with a zone"
     raise CannotRun(f"`--since` cannot be {quote(since)}", help)
 

@@ -6,10 +6,8 @@ from ..model.words import printable
 
 
 def table(head: Sequence[str], rows: Sequence[Sequence[object]], numeric: Sequence[str] = ()) -> str:
-    from prettytable import PrettyTable
+    from tabulate import tabulate
 
-    layout = PrettyTable(list(head), border=False, left_padding_width=0, right_padding_width=2, align="l")
-    for name in numeric:
-        layout.align[name] = "r"
-    layout.add_rows([[printable(str(cell)) for cell in row] for row in rows])
-    return "".join(line.rstrip() + "\n" for line in layout.get_string().splitlines())
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    sides = ["right" if name in numeric else "left" for name in head] if rows else None
+    return tabulate(cells, head, "plain", disable_numparse=True, colalign=sides) + "\n"

@@ -18,12 +18,13 @@ from ..load.gateway import GatewayPlan
 from .connection import IDENTITY
 from .decisions import DecisionLog
 from .gateway import Gateway
+from .pipes import own_pipes
 from .upstream import Upstream
 
 
 async def run_gateway(plan: GatewayPlan, cwd: str, log: DecisionLog, seconds: float) -> None:
     """Runs until the host closes stdin or sends a signal. Either way the servers are stopped first."""
-    async with stdio_server() as streams:
+    async with stdio_server(*own_pipes()) as streams:
         async with anyio.create_task_group() as tasks:
             used = {route.server for route in plan.routes.values()}
             upstreams = {name: Upstream(plan.servers[name], cwd, seconds, tasks) for name in sorted(used)}
@@ -39,7 +40,7 @@ async def run_gateway(plan: GatewayPlan, cwd: str, log: DecisionLog, seconds: fl
 
             await JSONRPCDispatcher(*streams, inline_methods=frozenset({"initialize"})).run(answer, _ignore)
             tasks.cancel_scope.cancel()
-        # After a signal, the SDK's thread is still blocked reading stdin, and nothing can cancel it.
+        # Let the last replies out. Leaving the transport would wait on stdin, which a signal does not close.
         await anyio.sleep(0.02)
         os._exit(0)
 

@@ -10,7 +10,7 @@ from ..load.text import shown
 from ..model.findings import Location
 from ..model.surface import Names
 from .entries import as_mapping, as_mappings, as_text, read_entry, tool_names, whoami_result
-from .lines import INVALID, microseconds, moment
+from .lines import INVALID, moment
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Activity:
                     continue
                 message = as_mapping(entry.get("message"))
                 when = moment(entry.get("timestamp")) or moment(message.get("timestamp"))
-                time = microseconds(when) if when else session.start
+                time = when or session.start
                 at = Location(file, number)
                 if entry.get("type") == "gateway":
                     self._decision(entry, time, at)

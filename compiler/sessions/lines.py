@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 INVALID = object()
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LAST_MILLISECOND = 253_402_300_800_000  # The year 10000.
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -33,13 +35,15 @@ def whole_line(line: bytes) -> Any:
         return INVALID
 
 
-def moment(value: Any) -> datetime | None:
-    """Milliseconds since the epoch, or ISO 8601 with a zone."""
+def moment(value: Any) -> int | None:
+    """Microseconds since the epoch, from milliseconds since the epoch or ISO 8601 with a zone."""
+    if type(value) is int and 0 <= value < _LAST_MILLISECOND:
+        return value * 1000
     try:
         if type(value) is int or type(value) is float:
-            return datetime.fromtimestamp(value / 1000, UTC)
+            return microseconds(datetime.fromtimestamp(value / 1000, UTC))
         if type(value) is str and (parsed := datetime.fromisoformat(value)).tzinfo:
-            return parsed.astimezone(UTC)
+            return microseconds(parsed.astimezone(UTC))
     except (ValueError, OverflowError, OSError):
         pass
     return None
@@ -47,3 +51,15 @@ def moment(value: Any) -> datetime | None:
 
 def microseconds(when: datetime) -> int:
     return (when - _EPOCH) // _MICROSECOND
+
+
+def iso(time: int) -> str:
+    """As `datetime.isoformat` gives it, which is slow enough to show when it is called for every request."""
+    minute, rest = divmod(time, 60_000_000)
+    second, fraction = divmod(rest, 1_000_000)
+    return f"{_minute(minute)}{second:02}.{fraction:06}+00:00" if fraction else f"{_minute(minute)}{second:02}+00:00"
+
+
+@lru_cache(maxsize=16)
+def _minute(minute: int) -> str:
+    return (_EPOCH + timedelta(minutes=minute)).isoformat()[:17]

@@ -14,7 +14,7 @@ from ..load.text import decode, read_bytes, shown
 from ..model.catalog import Selector
 from ..model.findings import BadInput, Finding, has_errors
 from ..model.words import quote
-from .lines import microseconds, moment
+from .lines import moment
 
 
 class Item(NamedTuple):
@@ -69,7 +69,7 @@ def _item(document: Document, index: int, findings: list[Finding]) -> Item:
         if when is None:
             help = "write ISO 8601 with a zone, as in `2026-03-01T12:00:00Z`, or milliseconds since the epoch"
             findings.append(Finding("schema", f"{quote(value)} is not a time with a zone", document.at(*path), help))
-        return microseconds(when) if when else 0
+        return when or 0
 
     phase, rollout = entry.get("phase", "auto"), (0, 0)
     if phase == "auto":

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from .lines import microseconds, moment
+from .lines import iso, moment
 from .manifest import Item
 from .scan import Reply, Scanned
 
@@ -50,25 +50,24 @@ class Tally:
         for part in parts:
             self.diagnostics.update(part.bad_lines)
         headers = [header for part in parts for header in part.headers]
-        header = moment(headers[0]) if headers else None
-        if headers and header is None:
+        start = moment(headers[0]) if headers else None
+        if headers and start is None:
             self.diagnostics["invalid_session_timestamps"] += 1
-        kept = list(self._survivors(item, parts, microseconds(header) if header else None))
+        kept = list(self._survivors(item, parts, start))
         if not kept:
             self.diagnostics["sessions_without_new_usable_requests"] += 1
             return
-        if header:
-            start, started = microseconds(header), header.isoformat()
-        else:
+        if start is None:
             self.diagnostics["start_inferred_from_first_request"] += 1
-            start, started = min(reply[1:3] for _, reply in kept)
+            start = min(reply[1] for _, reply in kept)
+        started = iso(start)
         phase, perfil = item.labels(start)
         share, first = self._shared.setdefault, True
-        for offset, (line, _, date, _, provider, model, answered_by, stop, fresh, read, write, cost) in kept:
+        for offset, (line, time, _, provider, model, answered_by, stop, fresh, read, write, cost) in kept:
             total = fresh + read + write
             high = write >= self._high_tokens and write / max(total, 1) >= self._high_ratio
             request = Request(
-                date,
+                iso(time),
                 share(provider, provider),
                 share(model, model),
                 share(answered_by, answered_by),
@@ -100,10 +99,10 @@ class Tally:
                     self.diagnostics[reply] += 1
                 elif start is not None and reply[1] < start:
                     self.diagnostics["inherited_history_messages"] += 1
-                elif reply[3] in (seen := self._seen.setdefault((item.owner, reply[4], reply[5]), set())):
+                elif reply[2] in (seen := self._seen.setdefault((item.owner, reply[3], reply[4]), set())):
                     self.diagnostics["duplicate_requests"] += 1
                 else:
-                    if reply[3] is not None:
-                        seen.add(reply[3])
+                    if reply[2] is not None:
+                        seen.add(reply[2])
                     yield offset, reply
             offset += part.lines

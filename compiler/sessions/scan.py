@@ -7,15 +7,17 @@ labels leave this module: no prompt or tool text is even decoded.
 import multiprocessing
 import os
 from collections.abc import Iterator, Sequence
-from math import inf
 from typing import Any, NamedTuple, TypedDict
 
-from .lines import INVALID, line_reader, microseconds, moment
+from .lines import INVALID, line_reader, moment
 
 _RANGE_BYTES = 4 << 20
 _WORTH_PROCESSES = 24 << 20
 _MOST_PROCESSES = 4
 _BUFFER_BYTES = 1 << 18
+_NUMBERS = (int, float)
+# Far past any real figure, and low enough that no sum overflows.
+_TOO_MUCH = 1e200
 
 
 class _Message(TypedDict, total=False):
@@ -42,8 +44,8 @@ class Range(NamedTuple):
     end: int
 
 
-# line, time in microseconds, date, call, provider, model, response model, stop reason, input, read, write, cost
-Reply = tuple[int, int, str, Any, str, str, Any, Any, float, float, float, float]
+# line, time in microseconds, call, provider, model, response model, stop reason, input, read, write, cost
+Reply = tuple[int, int, Any, str, str, Any, Any, float, float, float, float]
 
 
 class Scanned(NamedTuple):
@@ -106,13 +108,9 @@ def scan(part: Range) -> Scanned:
     return Scanned(number, bad, headers, replies)
 
 
-def _amount(value: Any) -> bool:
-    return (type(value) is int and 0 <= value < 1 << 63) or (type(value) is float and 0 <= value < inf)
-
-
 def _label(value: Any) -> Any:
     """A list or an object here could hold any text, and would be echoed."""
-    return value if type(value) is str or value is None or _amount(value) else None
+    return value if type(value) is str else None
 
 
 def _reply(line: int, entry: dict[str, Any], message: dict[str, Any]) -> Reply | str:
@@ -127,18 +125,20 @@ def _reply(line: int, entry: dict[str, Any], message: dict[str, Any]) -> Reply |
             cost = costs["total"]
         else:
             parts = (costs["input"], costs["output"], costs["cacheRead"], costs["cacheWrite"])
-            cost = parts[0] + parts[1] + parts[2] + parts[3] if all(map(_amount, parts)) else None
+            valid = all(type(part) in _NUMBERS and 0 <= part < _TOO_MUCH for part in parts)
+            cost = parts[0] + parts[1] + parts[2] + parts[3] if valid else None
     except (KeyError, TypeError):
         return "unusable_assistant_usage"
-    when = moment(message["timestamp"] if "timestamp" in message else entry.get("timestamp"))
-    amounts = _amount(fresh) and _amount(read) and _amount(write) and _amount(cost)
-    if not (when and amounts and type(provider) is str and type(model) is str):
+    time = moment(message["timestamp"] if "timestamp" in message else entry.get("timestamp"))
+    if time is None or type(provider) is not str or type(model) is not str:
         return "unusable_assistant_usage"
-    time = microseconds(when)
+    for amount in (fresh, read, write, cost):
+        if type(amount) not in _NUMBERS or not 0 <= amount < _TOO_MUCH:
+            return "unusable_assistant_usage"
     call = message.get("responseId")
     if not call:
         call = None if call is None and entry.get("id") is None else (repr(entry.get("id")), time)
     elif type(call) is not str:
         call = (repr(call),)
     answered_by = _label(message.get("responseModel"))
-    return (line, time, when.isoformat(), call, provider, model, answered_by, _label(stop), fresh, read, write, cost)
+    return (line, time, call, provider, model, answered_by, _label(stop), fresh, read, write, cost)
