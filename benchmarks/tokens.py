@@ -1,4 +1,4 @@
-"""The error of the token estimate against real tokenizers. Needs `pip install tokenizers`.
+"""The error of the token estimate against real tokenizers. Needs `pip install 'tokenizers>=1'`.
 
 python benchmarks/tokens.py TOOLS_LIST.json...
 """
@@ -15,7 +15,7 @@ from amac.runtimes.tokens import CHARACTERS_PER_TOKEN, declaration
 MODELS = ("openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct")
 
 if __name__ == "__main__":
-    tokenizers = [Tokenizer.from_pretrained(model) for model in MODELS]
+    tokenizers = [Tokenizer.from_pretrained(model).compile() for model in MODELS]
     print("list, tools, estimate,", ", ".join(MODELS))
     for path in map(Path, sys.argv[1:]):
         texts = [declaration(definition) for definition in load_tool_list(path).values()]

@@ -152,6 +152,19 @@ def test_a_team_file_with_a_bom_is_read_with_a_warning(team):
     amac("check", "--strict", code=1)
 
 
+@pytest.mark.parametrize("depth", [100, 900, 100_000])
+def test_deep_json(team, depth):
+    edit("equipo.json", '"demo-author"', "[" * depth + "]" * depth)
+    assert "deeper than 64" in amac("compile", code=1)
+
+
+def test_shell_completion(monkeypatch):
+    monkeypatch.setenv("_AMAC_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", "amac wh")
+    monkeypatch.setenv("COMP_CWORD", "1")
+    assert amac() == "plain,who-can\n"
+
+
 def test_team_and_policy_faults_come_together(team):
     edit("equipo.json", '"version": 2', '"version": 1')
     policy("roles: {r: {allow: [bahs]}}")

@@ -120,6 +120,7 @@ def test_refused_outside_the_team(team, runtime, role, says):
         ("agents: {demo-author: {helper: mni}}", "did you mean `mini`"),
         ("roles: {h: {allow: grep}}\nagents: {demo-author: {helper: h}}", "does not have itself"),
         ("roles: {h: {allow: cb_task_claim}}\nagents: {demo-author: {helper: h}}", "refuses a helper card"),
+        ("roles: {h: {extends: mini, cap: 2}}\nagents: {demo-author: {helper: h}}", "helper with 3 direct"),
         ("roles: {h: {}}\nagents: {demo-author: {helper: h}}", "a name is empty"),
         (
             "roles: {h: {allow: cb_task_update, deny: cb_task_review}}\nagents: {demo: {helper: h}}",

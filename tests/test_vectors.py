@@ -8,7 +8,7 @@ import pytest
 from amac.runtimes.oficina.card import CardRefused, card_text, parse_card, tools_flag
 from support import amac, amac_json, vectors, write
 
-REFUSED_ON_PURPOSE = {"secretaria_constructor_key", "secretaria_proto_key"}
+REFUSED_ON_PURPOSE = {"secretaria_constructor_key", "secretaria_proto_key", "body_same_as_office"}
 # JSON Schema counts characters, not UTF-16 units, and has no notion of blank. Python's `$` lets a line feed by.
 BEYOND_JSON_SCHEMA = ("linea_only", "trailing_newline", "trailing_lf")
 

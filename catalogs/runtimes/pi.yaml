@@ -8,7 +8,6 @@ spawn: subagent
 # Native MCP tools get past `--tools` unless one entry has this prefix.
 mcp_prefix: mcp__
 mcp_stopper: mcp__none
-mcp_resource_tools: [list_mcp_resources, list_mcp_resource_templates, read_mcp_resource]
 
 # Skills enter the prompt only while one of these is active.
 skill_readers: [read, bash]

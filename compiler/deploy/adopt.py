@@ -49,7 +49,9 @@ def adopt(agent: Agent, live: Live, surface: Surface, toolbox: Toolbox) -> Adopt
         forbidden = fixed("launcher")["helper_forbidden"] if agent.runtime == "oficina" else ()
         held = kept | grouped
         within = surface.named(surface.helper) & (held.union(tools_flag(held)) if surface.added else held)
-        helper = Draft("subagente", within.difference(forbidden) or frozenset([adapter["identity_tool"]]))
+        within = within.difference(forbidden) or frozenset([adapter["identity_tool"]])
+        fits = len(within.intersection(adapter["core"][agent.role.profile])) <= len(adapter["core"]["subagente"])
+        helper = Draft("subagente" if fits else agent.role.profile, within)
     extensions = (kept | grouped).difference(toolbox.tools)
     return Adoption(Draft(agent.role.profile, allow, groups), helper, dropped, extensions)
 

@@ -45,8 +45,8 @@ def parse_json(text: str, file: str, repeats: list[Finding] | None = None) -> Do
         at = location_of(token.start(), text, file, len(token[0]))
         raise BadInput(Finding("syntax", f"not valid JSON: `{error}`", at, "write a number")) from None
     except RecursionError:
-        message = "the JSON is nested hundreds of levels deep"
-        raise BadInput(Finding("limit", message, Location(file, 1), "flatten it")) from None
+        raise BadInput(_too_deep(file)) from None
+    _limit_depth(data, file)
     places = cache(lambda: _scan(text))
 
     def span(found: _Span) -> Location:
@@ -63,6 +63,19 @@ def parse_json(text: str, file: str, repeats: list[Finding] | None = None) -> Do
         found = places().repeats[:_MOST_REPEATS]
         repeats += [repeated_key(name, span(first), span(second)) for name, first, second in found]
     return Document(data, locate)
+
+
+def _too_deep(file: str) -> Finding:
+    return Finding("limit", f"nesting is deeper than {MAX_DEPTH} levels", Location(file, 1), "flatten it")
+
+
+def _limit_depth(data: Any, file: str) -> None:
+    level = [[data]]
+    for _ in range(MAX_DEPTH + 1):
+        inner = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in inner if type(item) in (dict, list)]):
+            return
+    raise BadInput(_too_deep(file))
 
 
 def _syntax(error: json.JSONDecodeError, text: str, file: str) -> Finding:
@@ -107,10 +120,8 @@ def _scan(text: str) -> _Places:
                 path, wants_value = (*parent, name), True
                 seen[name] = places.keys[path] = token.span()
                 continue
-        places.values.setdefault(path[:MAX_DEPTH], token.span())
-        if len(path) <= MAX_DEPTH:
-            places.values[path] = token.span()
+        places.values[path] = token.span()
         wants_value = False
         if word in ("{", "["):
-            stack.append((path[: MAX_DEPTH + 1], {} if word == "{" else [0]))
+            stack.append((path, {} if word == "{" else [0]))
     return places

@@ -1,4 +1,4 @@
-"""equipo.json, accepted exactly where the adapter accepts it."""
+"""equipo.json, accepted where the adapter accepts it, but for three cases that it lets by through accident."""
 
 from collections.abc import Iterator
 
@@ -57,6 +57,9 @@ def _paths(team: Team, document: Document) -> Iterator[Finding]:
     if body == base or not body.startswith(base) or body.startswith(base + ".."):
         help = f"use a folder such as {quote(base + team.leader)}"
         yield Finding("team", "`lider_body` must lie inside `base`", document.at("lider_body"), help)
+    if body.removeprefix(base) in team.offices:
+        message = "`lider_body` is an office's folder, so the two would share their tool files"
+        yield Finding("team", message, document.at("lider_body"), "give the leader a folder of its own")
     pinned = base + "runtime/node_modules/.bin/pi"
     if team.settings.get("pi_bin", pinned) != pinned:
         yield Finding("team", f"`pi_bin` must be {quote(pinned)}", document.at("pi_bin"), "use that, or remove it")

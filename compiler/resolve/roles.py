@@ -9,8 +9,9 @@ from ..model.catalog import Selector, Toolbox
 from ..model.findings import Finding
 from ..model.policy import Cap, Policy, RoleSpec, Skill
 from ..model.roles import Group, Role, Statement
-from ..model.words import listing, nearest, quote
+from ..model.words import listing, quote
 from .profiles import DEFAULT, LEADER, resolve_profiles
+from .selectors import advice
 from .statements import ByTool, Lists, StatementReader, not_grantable, rank
 
 
@@ -54,7 +55,7 @@ class Roles:
 
     def known(self, name: Selector) -> bool:
         if name.text not in self._specs:
-            help = nearest(name.text, self._specs, "define it under `roles`")
+            help = advice(name.text, self._specs, "define it under `roles`", self._findings)
             self._findings.append(Finding("unknown-name", f"no such role {quote(name.text)}", name.at, help))
         return name.text in self._specs
 
@@ -90,7 +91,7 @@ class Roles:
         if spec.profile:
             if spec.profile.text in self._profiles:
                 return spec.profile.text
-            help = nearest(spec.profile.text, self._profiles, "define it under `profiles`")
+            help = advice(spec.profile.text, self._profiles, "define it under `profiles`", self._findings)
             message = f"no such profile {quote(spec.profile.text)}"
             self._findings.append(Finding("unknown-name", message, spec.profile.at, help))
         inherited = {parent.profile for parent in parents if parent.profile}

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from ..model.catalog import Selector, Toolbox
 from ..model.findings import Finding
 from ..model.policy import Policy
 from ..model.roles import Agent, Rule
-from ..model.words import nearest, quote
+from ..model.words import quote
 from .roles import Roles
-from .selectors import Matcher
+from .selectors import Matcher, advice
 
 
 def resolve_rules(
@@ -27,7 +28,9 @@ def resolve_rules(
             message = f"{quote(name)} is an agent and also a role, and the two readings differ"
             findings.append(Finding("policy", message, entry.at, "rename the role, or list other names"))
         elif name not in names and name not in roles:
-            help = nearest(name, [*roles, *sorted(names)], "name an agent or a role")
+            help = advice(
+                name, chain(roles, policy.agents, (each.name for each in agents)), "name an agent or a role", findings
+            )
             findings.append(Finding("unknown-name", f"no such agent or role {quote(name)}", entry.at, help))
         return {name} if name in names else holders[name]
 

@@ -1,7 +1,7 @@
 """What a tool name, a glob or a `catalog/set` matches."""
 
 import fnmatch
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from ..model.catalog import Selector
 from ..model.findings import Finding
@@ -9,6 +9,10 @@ from ..model.words import nearest, quote
 
 # Looking for the nearest name is slow, and nobody reads the hundredth.
 _MOST_SUGGESTIONS = 100
+
+
+def advice(name: str, known: Iterable[str], otherwise: str, findings: list[Finding]) -> str | None:
+    return nearest(name, known, otherwise) if len(findings) < _MOST_SUGGESTIONS else otherwise
 
 
 def is_glob(text: str) -> bool:
@@ -48,5 +52,4 @@ class Matcher:
             message = f"no tool matches {quote(text)}"
         else:
             message = f"no such tool {quote(text)}"
-        help_line = nearest(text, known, fallback) if len(self._findings) < _MOST_SUGGESTIONS else fallback
-        return Finding("unknown-name", message, selector.at, help_line)
+        return Finding("unknown-name", message, selector.at, advice(text, known, fallback, self._findings))

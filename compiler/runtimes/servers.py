@@ -76,9 +76,14 @@ def defects(
     """A catalog's classes describe the server that the catalog starts, under the agent's own identity."""
     for name, entry in found.items():
         known = toolbox.catalogs[name].server if name in toolbox.catalogs else None
-        if known is None or entry == personal(name, known, agent):
+        if known is None or entry == (expected := personal(name, known, agent)):
             continue
-        if uses(known, AGENT_KEY) and f"${{{agent.key_env}}}" not in repr(entry):
+        keyed = [
+            (key, each) for key in ("env", "headers") for each, text in known.get(key, {}).items() if AGENT_KEY in text
+        ]
+        if any(
+            not isinstance(entry.get(key), dict) or entry[key].get(each) != expected[key][each] for key, each in keyed
+        ):
             message = f"would call server {quote(name)} with a key other than its own, `{agent.key_env}`"
             yield Defect("privileged-route", message, file, "run `amac compile --force`")
         else:

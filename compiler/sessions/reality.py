@@ -30,9 +30,10 @@ def reality_findings(agent: Agent, surface: Surface, activity: Activity) -> Iter
         for tool in (session.first & surface.callable) - surface.direct
     }
     for tool, at in sorted(early.items()):
-        yield finding(
-            "outside-surface", f"declared {quote(tool)} at the first prompt, where it is not direct", at, _OLD, tool
-        )
+        # Pi switches grouped host tools on when an MCP server connects late. They do not count against the cap.
+        severity: Severity = "error" if tool in surface.served else "warning"
+        message = f"declared {quote(tool)} at the first prompt, where it is not direct"
+        yield finding("outside-surface", message, at, _OLD, tool, severity)
     if activity.refused:
         message = f"was refused by the gateway when it tried {listing(activity.refused)}"
         yield finding("refused", message, None, "grant what it needs, or correct its instructions", severity="warning")

@@ -15,6 +15,10 @@ def check(case: Case, graph: Graph, rules: Sequence[Rule]) -> Iterator[Breach]:
     if surface.profile == LEADER and role.profile != LEADER:
         message = f"claims `perfil: {LEADER}`, which raises its cap and hides nothing"
         yield Breach(message, f"its profile is {quote(role.profile)}: say so in the flag", file=FLAG)
+    # A helper shares its parent's profile, so what is direct for one is direct for the other.
+    if case.helper and len(shared := case.helped & surface.named(surface.capped)) > case.helper.cap:
+        message = f"has a helper with {count(len(shared), 'direct server tool')}, and its cap is {case.helper.cap}"
+        yield Breach(message, f"take some away: {listing(shared, 16)}", at=case.helper.cap_at)
     if len(surface.capped) <= role.cap:
         return
     direct = surface.named(surface.capped)
