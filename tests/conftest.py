@@ -66,7 +66,7 @@ def deployed(adopted):
 @pytest.fixture
 def agentmemory(monkeypatch):
     """The real server's command. It is pointed at a loopback port that the test owns, and that refuses it."""
-    script = Path(os.environ.get("AMAC_TEST_NODE", ROOT / ".ci" / "node")) / "node_modules/@agentmemory/mcp/bin.mjs"
+    script = ROOT / ".ci/node/node_modules/@agentmemory/mcp/bin.mjs"
     need(shutil.which("node") and script.exists(), "Node with @agentmemory/mcp")
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))

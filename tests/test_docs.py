@@ -1,0 +1,51 @@
+"""The examples in the README and the docs are run."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, amac_json, rules, use_example, write
+
+from amac.proof.rules import RULES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def run_session(text):
+    """Each line shown under a command must be in its output."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):
+        done = subprocess.run(command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path})
+        assert done.returncode == command.endswith("# exits 1"), done.stdout + done.stderr
+        assert set(shown.splitlines()) <= set(done.stdout.splitlines()), done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_and_links(page, team, monkeypatch):
+    text = page.read_text(encoding="utf-8")
+    for language, mark, value, block in re.findall(r"(?ms)^```(\w+) ?(\w*)=?(\S*)\n(.*?)^```", text):
+        if mark == "example":
+            monkeypatch.chdir(write(f"../{value}/.keep", "").parent)
+            use_example(value)
+        if language == "console":
+            run_session(block)
+        elif language == "python":
+            use_example("team")
+            exec(block, {})
+        elif mark == "file":
+            write(value, block)
+        elif mark:
+            write("amac.yaml", block)
+            assert rules(amac_json("compile", code=int(mark == "fails"))) == {value} - {""}
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
+        assert (page.parent / target).exists(), target
+        assert not anchor or f"# {anchor}\n" in (page.parent / target).read_text(encoding="utf-8").lower()
+
+
+def test_every_rule_has_a_failing_and_a_passing_example():
+    sections = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8").split("\n## ")[1:]
+    assert [section.split()[0] for section in sections] == list(RULES)
+    assert all(f"fails={section.split()[0]}" in section and "yaml passes" in section for section in sections)
