@@ -86,6 +86,8 @@ def _syntax(error: json.JSONDecodeError, text: str, file: str) -> Finding:
         cause, help = "it starts with a byte order mark", "save it as UTF-8 without a BOM"
     elif rest.startswith(("//", "/*", "#")):
         cause, help = "it has a comment", "remove the comment"
+    elif rest.startswith(("```", "\xa0", "\u201c", "\u201d")):
+        cause, help = "it has a Markdown fence, a curly quote or a no-break space", "retype what was pasted here"
     elif rest.startswith("<<<<<<<"):
         cause, help = "it has a merge conflict", "settle the conflict"
     elif "trailing comma" in error.msg or (rest[:1] in "]}" and text[: error.pos].rstrip().endswith(",")):

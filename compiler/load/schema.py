@@ -142,6 +142,8 @@ def _subject(path: tuple[Step, ...]) -> str:
 def _describe(keyword: str, rules: Mapping[str, Any], value: Any, subject: str) -> tuple[str, str | None]:
     found = _FOUND.get(type(value)) or quote(value if isinstance(value, str) else json.dumps(value))
     limit = rules[keyword]
+    if isinstance(value, str) and keyword in ("type", "const") and not isinstance(rules.get("const"), str):
+        found = f"the text {found}"
     if keyword == "type":
         kinds = [_KINDS[kind] for kind in ([limit] if isinstance(limit, str) else limit) if kind in _KINDS]
         quoted = isinstance(value, str) and (value.isdigit() or value in ("true", "false"))
@@ -151,7 +153,8 @@ def _describe(keyword: str, rules: Mapping[str, Any], value: Any, subject: str) 
         choices = [choice for choice in limit if choice]
         return f"{subject} cannot be {found}", nearest(str(value), choices, f"use one of {listing(choices)}")
     if keyword == "const":
-        return (f"{subject} must be {quote(limit)}, not {found}", f"this release of amac reads only {quote(limit)}")
+        help = "remove the quotes" if value == str(limit) else f"this release of amac reads only {quote(limit)}"
+        return f"{subject} must be {quote(limit)}, not {found}", help
     if keyword in ("minimum", "maximum"):
         bound = "least" if keyword == "minimum" else "most"
         return f"{subject} cannot be {found}", f"use at {bound} {limit}"

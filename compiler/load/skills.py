@@ -97,7 +97,7 @@ def _portable(data: bytes) -> bytes:
 
 def _metadata(data: bytes, folder: Path) -> dict[str, Any]:
     file = shown(folder / "SKILL.md")
-    header = _HEADER.match(decode(data, file))
+    header = _HEADER.match(decode(data, file).replace("\r", "\n"))
     if not header:
         help = "start it with `name` and `description` between two `---` lines"
         raise BadInput(Finding("skill", "the skill has no front matter", Location(file, 1), help))

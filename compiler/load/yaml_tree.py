@@ -167,6 +167,10 @@ class Tree:
             return Finding("limit", f"nesting is deeper than {MAX_DEPTH} levels", at, "flatten it")
         if "alias" in context:
             help = _QUOTE_GLOBS
+        elif "\xa0" in "".join(self._lines[max(0, mark.line - 1) : mark.line + 1]):
+            help = "there is a no-break space here or on the line before, as pasted text has; retype it"
+        elif source.startswith("```"):
+            help = "remove the Markdown fence"
         elif "\t" in source:
             help = "indent with spaces, not tabs"
         else:

@@ -34,7 +34,8 @@ def count(number: int, noun: str) -> str:
 def nearest(name: str, known: Iterable[str], otherwise: str | None = None) -> str | None:
     """A help line with the known name that is closest to a mistyped one."""
     from difflib import get_close_matches
+    from unicodedata import normalize
 
     candidates = {candidate.lower(): candidate for candidate in islice(known, _MOST_CANDIDATES)}
-    close = get_close_matches(name[:_LONGEST_QUOTE].lower(), candidates, n=1)
+    close = get_close_matches(normalize("NFKC", name[:_LONGEST_QUOTE]).lower(), candidates, n=1)
     return f"did you mean {quote(candidates[close[0]])}?" if close else otherwise
