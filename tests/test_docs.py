@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, amac_json, rules, use_example, write
 
 from amac.proof.rules import RULES
+from support import ROOT, amac_json, rules, use_example, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

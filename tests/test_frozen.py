@@ -5,9 +5,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from support import ROOT, amac, amac_json, read_json
 
 from amac.store.lock import read_lock
+from support import ROOT, amac, amac_json, read_json
 
 
 @pytest.fixture(params=sorted((ROOT / "tests" / "frozen").iterdir()), ids=lambda path: path.name)

@@ -1,0 +1,121 @@
+"""Corners of resolution, the proof and `diff`."""
+
+import pytest
+
+from amac.load.catalog import built_in_catalogs, load_catalog
+from amac.resolve.toolbox import build_toolbox
+from support import agent, amac, amac_json, commit, edit, errors, git, policy, read_json, use_example, write
+
+
+def test_an_addition_keeps_the_built_in_pins_and_server():
+    own = b"version: 1\ncatalog: agentmemory\nprefix: ''\ntools: {memory_save: {access: agent}, memory_next: {size: 7}}"
+    findings = []
+    merged = build_toolbox([load_catalog(own, "x", findings)], findings).catalogs["agentmemory"]
+    before = built_in_catalogs()["agentmemory"]
+    assert (findings, merged.server, merged.tools["memory_next"].size) == ([], before.server, 7)
+    for field in ("digest", "size", "summary", "effect"):
+        assert getattr(merged.tools["memory_save"], field) == getattr(before.tools["memory_save"], field)
+
+
+def test_a_set_of_only_host_tools_cannot_be_denied_behind_the_gateway():
+    policy("roles: {r: {extends: amm, deny: [pi/all, oficinas/all, cb_whoami]}}\nagents: {a: {role: r, runtime: mcp}}")
+    assert len(errors(amac_json("compile", code=1))) == 3
+
+
+def test_variables_among_other_text_reach_pi_whole():
+    server = "server: {command: x, env: {A: 'a$${B}b${C}c'}}"
+    write("c.yaml", f"version: 1\ncatalog: c\n{server}\ntools: {{go: {{access: agent}}}}")
+    policy("catalogs: c.yaml\nroles: {r: {allow: [go, codemode]}}\nagents: {a: {role: r, runtime: pi}}")
+    amac("compile")
+    assert read_json("artifacts/a/mcp.json")["mcpServers"]["c"]["env"] == {"A": "a$$${B}b${C}c"}
+
+
+def test_a_rollback_may_have_an_older_server_and_pin_but_never_another_key():
+    catalog = "version: 1\ncatalog: cerebro\nserver: {{url: 'http://127.0.0.1:{0}'}}\n"
+    catalog += "tools: {{task_get: {{digest: 'sha256:{1}'}}}}"
+    write("c.yaml", catalog.format(1, "1" * 64))
+    policy("catalogs: c.yaml\nagents: {a: {runtime: mcp}}")
+    amac("compile")
+    git("init")
+    commit()
+    write("c.yaml", catalog.format(2, "2" * 64))
+    for key, code, says in (("CEREBRO_KEY_A", 0, "does not pin"), ("NEW", 1, "a key other than its own")):
+        policy(f"catalogs: c.yaml\nagents: {{a: {{runtime: mcp, key_env: {key}}}}}")
+        amac("compile")
+        git("checkout", "HEAD", "--", "artifacts")
+        assert says in amac("check", code=code)
+
+
+def test_paths_through_a_helper_a_spawning_tool_and_the_gateway(compiled):
+    def path(name, tool):
+        return agent(amac_json("explain", name, tool, code=None), name)["tools"][0]["path"][1:]
+
+    write("c.yaml", "version: 1\ncatalog: c\nkind: host\ntools: {a_spawn: {access: agent, reaches: subagent}}")
+    roles = "roles:\n  h: {allow: ls}\n  one: {extends: lider, allow: a_spawn}\n  two: {extends: lider, allow: '*s*'}\n"
+    policy(f"catalogs: c.yaml\n{roles}agents:\n  demo: one\n  demo-author: {{helper: h}}\n  x: {{runtime: mcp}}\n")
+    assert path("demo", "grep") == ["one", "a_spawn", "subagent", "grep"]
+    assert path("demo-author", "ls") == ["subagente", "launcher", "subagent", "h", "ls"]
+    assert path("x", "cb_task_claim") == ["subagente", "call_tool", "cb_task_claim"]
+    edit("amac.yaml", "demo: one", "demo: two")
+    assert path("demo", "grep") == ["two", "*s*", "subagent", "grep"]
+
+
+def test_every_agent_is_named_in_the_assumptions(team):
+    roles = "roles: {a: {allow: [codemode, subagent]}, b: {allow: [codemode, subagent, read]}}\n"
+    policy(roles + "agents: {x: {role: a, runtime: pi}, y: {role: b, runtime: pi}}")
+    text = "\n".join(amac_json("compile")["assumptions"])
+    assert "project, for `demo`, `x`, `y`\n" in text
+    assert "spawned by `x`, `y`\n" in text
+    assert "0 for" not in text
+
+
+@pytest.mark.parametrize(
+    ("tool", "severity"),
+    [("ask_user", "warning"), ("cerebro_fetch", "warning"), ("cerebro_x", "error"), ("cb_x", "error")],
+)
+def test_an_unknown_tool_is_a_warning_only_if_it_is_a_host_tool_and_there_is_no_policy(legacy, tool, severity):
+    def found():
+        findings = amac_json("audit", "--base", "base", code=1)["findings"]
+        return {each["severity"] for each in findings if (each["rule"], each["tool"]) == ("privileged-route", tool)}
+
+    edit("base/boss/.pi/agents/scribe.md", "tools: ", f"tools: {tool}, ")
+    assert found() == {severity}
+    policy("")
+    assert found() == {"error"}
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("roles:\n  h:\n    allow: cb_task_claim\nagents: {demo-author: {helper: h}}", 4),
+        ("roles:\n  r:\n    extends: subagente\n    deny: codemode\nagents: {demo-author: r}", 5),
+    ],
+)
+def test_what_a_runtime_would_refuse_points_at_the_policy(team, text, line):
+    policy(text)
+    assert {(each["file"], each["line"]) for each in errors(amac_json("compile", code=1))} == {("amac.yaml", line)}
+
+
+def test_explain_shows_a_denial_that_does_not_hold(team):
+    policy("roles: {r: {extends: subagente, deny: web_search}}\nagents: {demo-author: r}")
+    assert "added by the launcher, although denied by `deny`" in amac("explain", "demo-author", "web_search", code=1)
+
+
+def test_indirect_to_callable_is_a_gain_and_back_is_a_loss(repository):
+    edit("amac.yaml", "extends: lider", "extends: lider\n    allow: cb_task_cancel")
+    assert agent(amac_json("diff", "--no-new-access", code=1), "demo")["gained"] == ["cb_task_cancel"]
+    amac("compile")
+    commit()
+    edit("amac.yaml", "    allow: cb_task_cancel\n", "")
+    edit("amac.yaml", ", helper: mini", "")
+    report = amac_json("diff", "--no-new-access")
+    assert agent(report, "demo")["lost"] == ["cb_task_cancel"]
+    assert "its helper loses" in agent(report, "demo-author")["notes"][0]
+
+
+def test_an_opening_that_was_there_before_is_no_new_access():
+    use_example("team")
+    edit("artifacts/demo/allowlist.txt", "cb_whoami", "cb_whoam*")
+    git("init")
+    commit()
+    assert amac_json("diff", "--no-new-access")["agents"] == []

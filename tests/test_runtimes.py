@@ -1,0 +1,181 @@
+"""Corners of the runtime models that the observed vectors do not reach. The answers follow Pi's source."""
+
+import fnmatch
+import itertools
+import json
+
+import pytest
+
+from amac.load.catalog import load_catalog
+from amac.resolve.toolbox import build_toolbox
+from amac.runtimes.mcp import readback as gateway
+from amac.runtimes.oficina import readback as oficina
+from amac.runtimes.oficina.card import CardRefused, parse_card
+from amac.runtimes.pi import readback as pi
+from amac.runtimes.pi.allowlist import matches, split
+from amac.runtimes.pi.names import native_name
+from amac.runtimes.tokens import declaration, estimate
+
+CATALOG = b"""
+version: 1
+catalog: my-db
+server: {command: db}
+tools: {get: {access: agent, size: 400}, get_all: {access: agent}, put: {access: admin}, old: {gone: true}}
+"""
+TOOLBOX = build_toolbox([load_catalog(CATALOG, "db.yaml", [])], [])
+HOST = frozenset(["read", "bash", "grep", "ask", "codemode", "tool_search"])
+CEREBRO = frozenset(["cb_task_get", "cb_task_list", "cb_agent_list"])
+GET, GET_ALL, PUT = (f"mcp__my_db__{name}" for name in ("get", "get_all", "put"))
+
+
+def surface(tools=None, base=("read",), group=(), servers=None, model=pi, **more):
+    files = {"cerebro-surface.json": '{"mode": "ama"}', **more}
+    if base:
+        groups = {"g": {"linea": "x", "tools": group}} if group else {}
+        files["herramientas.json"] = json.dumps({"base": base, "grupos": groups})
+    if tools is not None:
+        files["allowlist.txt"] = tools
+    if servers is not None:
+        files["mcp.json"] = json.dumps({"mcpServers": servers})
+    return model.readback({name: text.encode() for name, text in files.items()}, TOOLBOX, HOST, CEREBRO)
+
+
+def db(**entry):
+    return {"my_db": {"command": "db", **entry}}
+
+
+def test_patterns_agree_with_fnmatch():
+    words = ["".join(letters) for size in range(5) for letters in itertools.product("ab", repeat=size)]
+    patterns = ["".join(letters) for size in range(1, 6) for letters in itertools.product("ab*", repeat=size)]
+    for pattern, word in itertools.product(patterns, words):
+        assert matches(pattern, word) == fnmatch.fnmatchcase(word, pattern), (pattern, word)
+
+
+def test_names_are_trimmed_as_javascript_trims():
+    assert split("\ufeffread , ,\x1cbash\n") == ("read", "\x1cbash")
+
+
+def test_long_native_names_end_in_a_hash():
+    assert native_name("s", "t" * 56) == "mcp__s__" + "t" * 56
+    long = native_name("s", "t" * 57)
+    assert (len(long), long[:56]) == (64, "mcp__s__" + "t" * 47 + "_")
+    assert long != native_name("s", "t" * 58)
+
+
+@pytest.mark.parametrize(
+    ("tools", "active"),
+    [
+        ("+grep", {"read", "bash", "ask", "grep"}),
+        ("-bash", {"read", "ask"}),
+        ("-ask", {"read", "bash", "ask"}),
+        ("+grep,-grep,-read,-bash", {"ask"}),
+        ("-bash,+bash", {"read", "bash", "ask"}),
+    ],
+)
+def test_plus_and_minus_edit_the_default_tools(tools, active):
+    found = surface(tools, base=None)
+    assert found.direct & HOST == active
+    assert found.admitted >= HOST | CEREBRO
+    assert not any("does not start" in defect.message for defect in found.defects)
+
+
+@pytest.mark.parametrize("tools", ["+gr*", "+grep,read"])
+def test_lists_that_pi_refuses(tools):
+    assert any("does not start" in defect.message for defect in surface(tools).defects)
+
+
+@pytest.mark.parametrize(
+    ("base", "group", "searchable"),
+    [(["read"], (), set()), (["tool_search"], (), {"cb_task_list"}), (["read"], ["tool_search"], {"cb_task_list"})],
+)
+def test_tool_search_calls_optional_tools_without_codemode(base, group, searchable):
+    found = surface("read,tool_search,herramientas_activar,cb_task_list,cb_agent_list", base, group)
+    assert (found.on_demand, found.searchable) == (set(), searchable)
+    assert ("cb_task_list" in found.callable) == bool(searchable)
+
+
+@pytest.mark.parametrize(
+    ("servers", "on_demand", "hidden"),
+    [
+        (db(), {GET, GET_ALL, PUT}, set()),
+        (db(exposure="deferred"), {GET, GET_ALL, PUT}, set()),
+        (db(exposure="codemode-deferred", toolExposure=[]), {GET, GET_ALL, PUT}, set()),
+        (db(exposure="direct"), set(), set()),
+        (db(exposure="hidden", toolExposure={"get*": "codemode", "g*": "hidden"}), {GET, GET_ALL}, {PUT}),
+        (db(toolExposure={"*": "hidden", "put": "codemode"}), {PUT}, {GET, GET_ALL}),
+        (db(enabled=False), set(), set()),
+        ({"off": {"exposure": "direct"}, **db()}, {GET, GET_ALL, PUT}, set()),
+        ([], set(), set()),
+    ],
+)
+def test_native_exposure(servers, on_demand, hidden):
+    found = surface("read,codemode", servers=servers)
+    assert (found.on_demand, found.hidden) == (on_demand, hidden)
+    assert on_demand <= found.admitted
+    assert found.admitted.isdisjoint(hidden)
+    assert surface("read,codemode,mcp__none", servers=servers).served == set()
+
+
+def test_a_tool_that_slipped_past_the_allowlist_is_direct_only_with_tool_search():
+    assert GET not in surface("read", [GET, "read"], servers=db()).direct
+    assert GET in surface("read,tool_search", [GET, "read"], servers=db()).direct
+    assert GET not in surface("read,tool_search", [GET, "read"], servers=db(exposure="direct")).direct
+
+
+@pytest.mark.parametrize(
+    ("entry", "tools", "open_to"),
+    [
+        ({}, None, True),
+        ({"exposure": "hidden", "toolExposure": {"a*": "direct"}}, "read", True),
+        ({"exposure": "hidden", "toolExposure": {"a": "codemode"}}, "read", False),
+        ({}, "read,mcp__none", False),
+    ],
+)
+def test_an_uncatalogued_server(entry, tools, open_to):
+    found = surface(tools, servers={"other": {"url": "x", **entry}, **db()})
+    assert [each.rule for each in found.defects if "of server `" in each.message] == ["privileged-route"] * open_to
+    assert ("mcp__other__a" in found.admitted) == ("a" in entry.get("toolExposure", ()))
+
+
+def test_a_native_server_is_known_by_its_catalogs_name():
+    assert surface(f"{GET},codemode", servers=db(timeout=5)).servers == {"my-db": {"command": "db"}}
+    assert surface("read", **{"mcp.json": "[]"}).served == set()
+
+
+def test_an_office_has_only_what_is_installed():
+    found = surface("codemode,edit,read,cb_task_list,cb_task_deps", ["read", "edit"], model=oficina)
+    assert ("edit" in found.direct, found.on_demand) == (False, {"cb_task_list"})
+    assert {"edit", "cb_task_deps"} <= found.admitted
+
+
+@pytest.mark.parametrize("line", [None, "read,\x0bbash", "read\nbash", "read,cb_*"])
+def test_an_allowlist_that_no_card_can_hold(line):
+    assert any("refuses its card" in each.message for each in surface(line, model=oficina).defects)
+
+
+@pytest.mark.parametrize("text", ["prose\n---\n{}---\n", "---\n{}"])
+def test_a_card_needs_a_whole_header_at_its_top(text):
+    with pytest.raises(CardRefused, match="no header"):
+        parse_card(text.format("description: d\nmodel: m\nthinking: low\ntools: read\n"))
+
+
+def test_gateway_entries_are_the_tools_that_they_call():
+    routes = {"a": ("elsewhere", "get"), "b": ("pi", "bash"), "get": ("my-db", "put")}
+    plan = {
+        "format_version": 1,
+        "servers": {server: {"command": "x"} for server, _ in routes.values()},
+        "direct": [],
+        "on_demand": list(routes),
+        "tools": {alias: {"server": server, "name": name, "digest": None} for alias, (server, name) in routes.items()},
+    }
+    found = gateway.readback({"gateway.json": json.dumps(plan).encode()}, TOOLBOX)
+    assert found.named(found.admitted) == {"elsewhere:get (uncatalogued)", "pi:bash (uncatalogued)", "put"}
+    assert "its file is missing" in gateway.readback({}, TOOLBOX).defects[0].message
+
+
+def test_token_arithmetic():
+    assert declaration({"name": "é", "title": "x", "inputSchema": {}}) == '{"name":"é","inputSchema":{}}'
+    tools = f"read,codemode,{GET},{GET_ALL}"
+    found = surface(tools, ["read", GET], servers=db(toolExposure={"get": "direct"}))
+    codemode = -(-(1293 + 48 + len("read") + 48 + len(GET)) // 4)
+    assert estimate(found, "pi", TOOLBOX) == (400 // 4 + codemode, 400 // 4 + 500 // 4, 1)
