@@ -1,8 +1,16 @@
 """Corners of resolution, the proof and `diff`."""
 
+import hashlib
+from pathlib import Path
+
 import pytest
 
 from amac.load.catalog import built_in_catalogs, load_catalog
+from amac.model.findings import Location
+from amac.model.surface import Surface
+from amac.operations.project import open_project
+from amac.proof.case import Subject
+from amac.proof.prove import prove
 from amac.resolve.toolbox import build_toolbox
 from support import agent, amac, amac_json, commit, edit, errors, git, policy, read_json, use_example, write
 
@@ -119,3 +127,80 @@ def test_an_opening_that_was_there_before_is_no_new_access():
     git("init")
     commit()
     assert amac_json("diff", "--no-new-access")["agents"] == []
+
+
+def test_an_exemption_or_a_rule_that_holds_does_not_hide_the_next(team):
+    rules = ["{name: a, reach: bash, only: []}", "{name: b, reach: read, only: [lider, subagente]}"]
+    policy(f"rules: [{', '.join(rules)}, {{name: c, reach: cb_task_review, only: []}}]")
+    [found] = errors(amac_json("compile", code=1))
+    assert (found["message"], found["line"]) == ("`demo` can reach `cb_task_review`, against rule `c`", 2)
+
+
+def test_agents_whose_gateways_use_one_name_for_different_tools_are_proved_apart():
+    server = "server: {command: x}\ntools: {go: {access: agent}, wipe: {access: admin}}"
+    write("c.yaml", f"version: 1\ncatalog: c\n{server}")
+    policy("catalogs: c.yaml\nroles: {r: {allow: go}}\nagents: {a: &both {role: r, runtime: mcp}, b: *both}")
+    amac("compile")
+    assert read_json("artifacts/a/gateway.json")["servers"] == {"c": {"command": "x"}}
+    edit("artifacts/b/gateway.json", '"name": "go"', '"name": "wipe"')
+    found = errors(amac_json("check", code=1))
+    assert [(each["agent"], each["tool"]) for each in found if each["rule"] == "privileged-route"] == [("b", "wipe")]
+
+
+def test_a_spawning_leader_reaches_its_helper_and_the_team_but_no_outsider(team):
+    roles = "roles: {c: {extends: lider, allow: subagent}, h: {allow: plan_check}, o: {allow: [codemode, plan_mode]}}"
+    policy(f"{roles}\nagents: {{demo: {{role: c, helper: h}}, x: {{role: o, runtime: pi}}}}")
+    indirect = set(agent(amac_json("compile", code=1), "demo")["indirect"])
+    assert indirect & {"plan_check", "plan_mode", "web_search"} == {"plan_check", "web_search"}
+
+
+@pytest.mark.parametrize(("mode", "direct"), [("traditional", ["codemode"]), ("ama", [])])
+def test_ama_inactive_does_not_depend_on_the_model_naming_a_cause(compiled, mode, direct):
+    project = open_project()
+    subject = Subject(project.agent("demo"), Surface(mode, "lider", frozenset(direct)), Location)
+    assert "ama-inactive" in {each.rule for each in prove(project.toolbox, [], [subject]).findings}
+
+
+@pytest.mark.parametrize("parents", ["[subagente, mine]", "[mine, subagente]"])
+def test_the_users_own_word_is_not_lost_behind_a_built_in_role_or_a_glob(parents):
+    roles = f"roles: {{mine: {{allow: [read, 'r*d', 'cb_task_g*']}}, r: {{extends: {parents}, allow: '*ead'}}}}"
+    policy(roles + "\nagents: {a: {role: r, runtime: mcp}}")
+    [found] = errors(amac_json("compile", code=1))
+    assert (found["tool"], found["column"]) == ("read", 24)
+
+
+def test_an_addition_can_replace_the_command_and_keeps_each_agents_store():
+    write("c.yaml", "version: 1\ncatalog: agentmemory\nserver: {command: mine}")
+    policy("catalogs: c.yaml\nagents: {a: {role: amm, runtime: mcp}}")
+    report = amac_json("compile")
+    server = read_json("artifacts/a/gateway.json")["servers"]["agentmemory"]
+    assert (server["command"], "args" in server, server["store"]) == ("mine", False, ".amac/stores/a/agentmemory.json")
+    assert 0 < report["agents"][0]["tokens"]["estimated"] < 200
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("h", "mini"), ("mini", "h"), ("mini", None), (None, "mini")], ids=lambda role: str(role)
+)
+def test_a_rollback_may_have_another_helper(team, old, new):
+    git("init")
+    for helper in (old, new):
+        entry = f"{{helper: {helper}}}" if helper else "subagente"
+        policy(f"roles: {{h: {{allow: read}}}}\nagents: {{demo-author: {entry}}}")
+        amac("compile")
+        commit()
+    git("checkout", "HEAD~", "--", "artifacts")
+    assert [each["rule"] for each in amac_json("check")["findings"]] == ["rolled-back"]
+
+
+def test_a_rollback_may_lack_a_new_skills_tools_but_not_those_of_its_own_skills():
+    git("init")
+    for role in ("{allow: memory_next}", "{extends: amm, skills: amm}"):
+        policy(f"roles: {{r: {role}}}\nagents: {{a: {{role: r, runtime: mcp}}}}")
+        amac("compile")
+        commit()
+    git("checkout", "HEAD~", "--", "artifacts")
+    amac("check")
+    manifest = read_json("artifacts/a/manifest.json")
+    manifest["files"]["skills.json"] = hashlib.sha256(Path("artifacts/a/skills.json").read_bytes()).hexdigest()
+    write("artifacts/a/manifest.json", manifest)
+    assert {each["tool"] for each in errors(amac_json("check", code=1))} == {"memory_recall", "memory_save"}

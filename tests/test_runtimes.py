@@ -179,3 +179,9 @@ def test_token_arithmetic():
     found = surface(tools, ["read", GET], servers=db(toolExposure={"get": "direct"}))
     codemode = -(-(1293 + 48 + len("read") + 48 + len(GET)) // 4)
     assert estimate(found, "pi", TOOLBOX) == (400 // 4 + codemode, 400 // 4 + 500 // 4, 1)
+
+
+def test_what_the_adapter_hides_is_still_admitted():
+    found = surface("cb_*,codemode")
+    assert found.hidden == {"cb_agent_list"}
+    assert "cb_agent_list" in found.admitted

@@ -41,8 +41,8 @@ class Tree:
         self._lines = _LINE_BREAK.split(text)
         self._anchors: dict[str, tuple[Node, int, int] | None] = {}
         self._values = self._aliased = self._deepest = 0
-        self._parser = _Parser(text)
         try:
+            self._parser = _Parser(text)
             self.root = self._document()
         except yaml.YAMLError as error:
             raise BadInput(self._syntax(error)) from None
