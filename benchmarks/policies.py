@@ -30,8 +30,11 @@ def _tools(count: int) -> dict[str, Any]:
     }
 
 
-def fleet(folder: Path, agents: int, roles: int, tools: int) -> None:
-    """Roles form a tree. Each allows two families and ten tools, denies three tools, and has one direct."""
+def fleet(folder: Path, agents: int, roles: int, tools: int, root: str = "") -> None:
+    """Roles form a tree. Each allows two families and ten tools, denies three tools, and has one direct.
+
+    `root` is a built-in role for the tree to extend.
+    """
     chance, catalog = random.Random(1), _tools(tools)
     ordinary = [name for name, tool in catalog.items() if tool["access"] == "agent"]
     specs = {}
@@ -39,7 +42,7 @@ def fleet(folder: Path, agents: int, roles: int, tools: int) -> None:
         picked = chance.sample(ordinary, 14)
         families = [f"f{family}_*" for family in chance.sample(range(tools // TOOLS_A_FAMILY), 2)]
         specs[f"r{number}"] = {
-            "extends": [f"r{(number - 1) // 3}"] if number else [],
+            "extends": [f"r{(number - 1) // 3}"] if number else [root] if root else [],
             "allow": families + picked[:10],
             "deny": picked[10:13],
             "direct": picked[13:],

@@ -51,12 +51,13 @@ def against_cedar(scratch: Path) -> None:
 
 def ten_thousand(scratch: Path) -> None:
     jobs = {"check-jsonschema": SCHEMA_CHECK}
-    for agents in (1000, 10_000):
-        folder = scratch / f"fleet-{agents}"
-        policies.fleet(folder, agents, roles=50, tools=1000)
+    for agents, root in ((1000, ""), (10_000, ""), (10_000, "amm")):
+        folder = scratch / f"fleet-{agents}{root}"
+        policies.fleet(folder, agents, roles=50, tools=1000, root=root)
         once(from_nothing(folder))
-        jobs[f"check, {agents:,} agents and 1,000 tools"] = Job([AMAC, "check"], folder)
-    baseline, small, large = interleaved(jobs, 7).values()
+        jobs[f"check, {agents:,} agents and 1,000 tools{root and ', own stores'}"] = Job([AMAC, "check"], folder)
+    baseline, small, large, personal = interleaved(jobs, 7).values()
+    ratio("check of 10,000 with own stores / check-jsonschema", personal.seconds / baseline.seconds, "at most 10")
     ratio("check of 10,000 / check-jsonschema", large.seconds / baseline.seconds, "at most 10")
     ratio("check of 10,000 / check of 1,000", large.seconds / small.seconds, "at most 12")
 

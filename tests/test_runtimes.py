@@ -7,6 +7,8 @@ import json
 import pytest
 
 from amac.load.catalog import load_catalog
+from amac.load.gateway import load_gateway
+from amac.model.findings import BadInput
 from amac.resolve.toolbox import build_toolbox
 from amac.runtimes.mcp import readback as gateway
 from amac.runtimes.oficina import readback as oficina
@@ -15,6 +17,7 @@ from amac.runtimes.pi import readback as pi
 from amac.runtimes.pi.allowlist import matches, split
 from amac.runtimes.pi.names import native_name
 from amac.runtimes.tokens import declaration, estimate
+from support import EXAMPLES
 
 CATALOG = b"""
 version: 1
@@ -185,3 +188,33 @@ def test_what_the_adapter_hides_is_still_admitted():
     found = surface("cb_*,codemode")
     assert found.hidden == {"cb_agent_list"}
     assert "cb_agent_list" in found.admitted
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("", ""),
+        ('\n  "tools": {', '\n  "servers": {"agentmemory": {"command": "other"}},\n  "tools": {'),
+        ('\n  "servers": {', '\n  "tools": {},\n  "direct": 1,\n  "servers": {'),
+        ('"env": {', '"env": {\n  "direct": "x",'),
+        ('"format_version": 1', '"format_version": true'),
+        ('"command": "npx"', '"command": ""'),
+        ('"command": "npx"', '"cwd": "npx"'),
+        ('"AGENTMEMORY_URL":', '"A-B":'),
+        ('"--yes"', "1"),
+        ('"name": "memory_save"', '"name": 1'),
+        ('"server": "agentmemory"', '"server": "x"'),
+    ],
+)
+def test_a_gateway_file_means_the_same_in_two_halves_as_whole(old, new):
+    def read(text):
+        try:
+            plan = load_gateway(text.encode(), "")
+        except BadInput:
+            return None
+        return plan.servers, vars(plan.tools)
+
+    text = (EXAMPLES / "any-host/artifacts/planner/gateway.json").read_text()
+    assert old in text
+    edited = text.replace(old, new, 1)
+    assert read(edited) == read(edited.replace("\n", " "))

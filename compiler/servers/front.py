@@ -26,9 +26,8 @@ async def run_gateway(plan: GatewayPlan, cwd: str, log: DecisionLog, seconds: fl
     """Runs until the host closes stdin or sends a signal. Either way the servers are stopped first."""
     async with stdio_server(*own_pipes()) as streams:
         async with anyio.create_task_group() as tasks:
-            used = {route.server for route in plan.routes.values()}
-            upstreams = {name: Upstream(plan.servers[name], cwd, seconds, tasks) for name in sorted(used)}
-            gateway = Gateway(plan, upstreams, log)
+            upstreams = {name: Upstream(plan.servers[name], cwd, seconds, tasks) for name in sorted(plan.tools.servers)}
+            gateway = Gateway(plan.tools, upstreams, log)
             tasks.start_soon(_stop_on_signal, tasks)
             tasks.start_soon(gateway.open)
 

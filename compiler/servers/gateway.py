@@ -13,7 +13,7 @@ import anyio
 from mcp.shared.dispatcher import ProgressFnT
 
 from ..load.built_in import fixed
-from ..load.gateway import GatewayPlan
+from ..load.gateway import GatewayTools
 from ..load.tool_list import Definition
 from ..model.words import quote
 from .decisions import DecisionLog
@@ -30,7 +30,7 @@ def _text(text: str, error: bool = False) -> Json:
 
 
 class Gateway:
-    def __init__(self, plan: GatewayPlan, upstreams: Mapping[str, Upstream], log: DecisionLog) -> None:
+    def __init__(self, plan: GatewayTools, upstreams: Mapping[str, Upstream], log: DecisionLog) -> None:
         self._plan, self._upstreams, self._log = plan, upstreams, log
         self._find, self._call = fixed("gateway")["find"], fixed("gateway")["call"]
         self._pins = {name: route.digest for name, route in plan.routes.items() if route.digest}

@@ -1,6 +1,9 @@
 """gateway.json in, a surface out."""
 
-from ...load.gateway import load_gateway
+from dataclasses import replace
+from functools import lru_cache
+
+from ...load.gateway import GatewayTools, load_gateway
 from ...model.catalog import Toolbox
 from ...model.findings import BadInput
 from ...model.surface import GATEWAY, Defect, Files, Surface
@@ -16,8 +19,12 @@ def readback(files: Files, toolbox: Toolbox) -> Surface:
         cause = error.findings[0]
         message = f"has a gateway that does not start: {cause.message if GATEWAY in files else 'its file is missing'}"
         return Surface(None, None, defects=(Defect("ama-inactive", message, GATEWAY, _HELP, line=cause.line),))
+    return replace(_surface(plan.tools, toolbox), servers=plan.servers)
 
-    # An entry is the tool that it calls, whatever name it goes by.
+
+@lru_cache(maxsize=256)
+def _surface(plan: GatewayTools, toolbox: Toolbox) -> Surface:
+    """An entry is the tool that it calls, whatever name it goes by."""
     policy_names, defects = {}, []
     for alias, route in plan.routes.items():
         catalog = toolbox.catalogs.get(route.server)
@@ -39,6 +46,5 @@ def readback(files: Files, toolbox: Toolbox) -> Surface:
         admitted=names,
         served=names,
         defects=tuple(defects),
-        servers=plan.servers,
         policy_names=policy_names,
     )
