@@ -117,6 +117,8 @@ sets:  # mine too
         True,
     )
     amac("catalog", "verify", "x", "--from", "tools.json")
+    assert "`old` changed or came back" in amac("catalog", "import", "x", "--from", listed("a", "old"))
+    assert "gone" not in tools()["old"]
 
 
 def test_classify():

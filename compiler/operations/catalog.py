@@ -71,8 +71,8 @@ def import_catalog(
     for local in changes.gone:
         text.update_tool(local, {"gone": True})
     _, warnings, notes = _save(found, text.to_bytes())
-    if changes.changed:
-        message = f"the definition of {listing(changes.changed)} changed, and the access class was kept"
+    if redefined := [*changes.changed, *known.intersection(changes.added)]:
+        message = f"{listing(redefined)} changed or came back, and kept the access class from before"
         warnings.append(Finding("drift", message, Location(shown(found.path)), "review each again", "warning"))
     tally = ", ".join(f"{len(names)} {word}" for word, names in zip(("new", "gone", "changed"), changes, strict=False))
     return Result(
