@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ..load.adapter_files import load_herramientas
 from ..load.built_in import fixed
 from ..model.catalog import Toolbox
-from ..model.findings import BadInput
 from ..model.roles import Agent
-from ..model.surface import ALLOWLIST, HERRAMIENTAS, NATIVE_MCP, Names, Surface
+from ..model.surface import ALLOWLIST, NATIVE_MCP, Names, Surface
 from ..model.words import quote
 from ..runtimes.oficina.card import tools_flag
-from ..runtimes.pi.names import spelling
+from ..runtimes.pi.names import carries_leader_key, server_prefixes, spelling
 from ..runtimes.pi.native import entries, native_servers
 from ..runtimes.servers import STORES
 from .live import Live
@@ -69,13 +67,12 @@ def caveats(agent: Agent, live: Live, surface: Surface, toolbox: Toolbox) -> Ite
 
 def _leak(name: str, surface: Surface, toolbox: Toolbox) -> str | None:
     """Why a reachable tool cannot be in the role."""
-    tool, adapter = toolbox.tools.get(name), fixed("adapter")
+    tool = toolbox.tools.get(name)
     if tool and tool.privileged:
         return f"a leak closed: access class `{tool.access}`; to keep it, list it under `privileged`"
-    client = adapter["leader_client"]
-    if name.startswith(client["prefix"]) and name != client["except"]:
+    if carries_leader_key(name):
         return "a leak closed: it carries the leader's key"
-    if tool is None and name.startswith((adapter["prefix"], fixed("pi")["mcp_prefix"])):
+    if tool is None and name.startswith(server_prefixes()):
         return "a leak closed: no catalog classifies it; see `amac catalog import`"
     if tool is None and (name != name.lower() or not name.isidentifier() or name[0] == "_" or name == "none"):
         return "no tool can have that name"
@@ -85,9 +82,8 @@ def _leak(name: str, surface: Surface, toolbox: Toolbox) -> str | None:
 
 
 def _groups(live: Live, surface: Surface, optional: Iterable[str]) -> tuple[tuple[str, str, Names], ...]:
-    try:
-        catalog = load_herramientas(live.files.get(HERRAMIENTAS, b""), HERRAMIENTAS)
-    except BadInput:
+    catalog = live.herramientas()
+    if catalog is None:
         return ()
     reserved = (fixed("adapter")["server_group"], fixed("launcher")["group"])
     groups = []

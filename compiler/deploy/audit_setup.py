@@ -6,7 +6,6 @@ import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..load.adapter_files import load_herramientas
 from ..load.built_in import fixed
 from ..load.json_file import parse_json
 from ..load.text import decode, read_if_present, shown
@@ -64,12 +63,8 @@ def _loaded(folder: Path) -> Iterator[tuple[str, Location]]:
 
 def mismatch_findings(agent: str, live: Live, surface: Surface) -> Iterator[Finding]:
     """Names in the body's herramientas.json that its allowlist filters out."""
-    try:
-        catalog = load_herramientas(live.files.get(HERRAMIENTAS, b""), HERRAMIENTAS)
-    except BadInput:
-        return
-    named = frozenset().union(catalog.base or (), *catalog.groups.values())
-    if ALLOWLIST in live.files and (outside := named - surface.admitted):
+    catalog = live.herramientas()
+    if catalog and ALLOWLIST in live.files and (outside := catalog.names - surface.admitted):
         message = (
             f"{quote(agent)} lists {count(len(outside), 'tool')} in `{HERRAMIENTAS}` that its allowlist leaves out, "
             f"so it does not have them: {listing(outside, 20)}"

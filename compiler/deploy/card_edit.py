@@ -63,7 +63,8 @@ def with_tools(data: bytes, tools: str, for_launcher: bool) -> bytes:
     model = lines[start if spans else start - 1]
     for span in reversed(spans):
         del lines[span.start : span.stop]
-    lines.insert(start, f"tools: {tools or 'none'}{model[len(model.rstrip(chr(13) + chr(10))) :]}")
+    ending = model[len(model.rstrip("\r\n")) :]
+    lines.insert(start, f"tools: {tools or 'none'}{ending}")
     result = "".join(lines).encode()
     if for_launcher:
         card = parse_card(card_text(result))

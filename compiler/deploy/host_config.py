@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..load.json_file import parse_json
-from ..load.text import BOM, decode
+from ..load.text import decode, saved_like
 from ..model.findings import BadInput, Finding, Location
 from ..model.words import quote
 
@@ -74,5 +74,4 @@ def with_entries(data: bytes | None, file: str, key: str, entries: Mapping[str, 
     else:
         indent = re.search(r"\n([ \t]+)\S", decode(old, file))
         text = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    text = text.replace("\n", "\r\n") if b"\r\n" in old else text
-    return (BOM if old.startswith(BOM) else b"") + text.encode(errors="backslashreplace")
+    return saved_like(old, text.encode(errors="backslashreplace"))

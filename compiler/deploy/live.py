@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..load.adapter_files import load_herramientas
+from ..load.adapter_files import Herramientas, load_herramientas
 from ..load.built_in import fixed
 from ..load.text import read_if_present, shown
 from ..load.tool_list import load_tool_list
@@ -17,7 +17,7 @@ from ..model.surface import ALLOWLIST, FLAG, HELPER, HERRAMIENTAS, NATIVE_MCP, F
 from ..runtimes.oficina import readback as oficina
 from ..runtimes.oficina.card import CardRefused, card_text, parse_card
 from ..runtimes.pi import readback as pi
-from ..runtimes.pi.names import spelling
+from ..runtimes.pi.names import server_prefixes, spelling
 from ..runtimes.pi.native import entries
 from .card_edit import helper_tools, intended_tools
 from .layout import START_SCRIPT, TOOL_CACHE, Layout
@@ -36,21 +36,27 @@ class Live(NamedTuple):
         at = self.places.get(file) or Location(shown(self.body))
         return at._replace(line=line) if line else at
 
+    def herramientas(self) -> Herramientas | None:
+        """None if the file is missing, or the adapter would refuse it."""
+        try:
+            return load_herramientas(self.files.get(HERRAMIENTAS, b""), HERRAMIENTAS)
+        except BadInput:
+            return None
+
     def surface(self, runtime: str, toolbox: Toolbox, host: Names | None = None, office: bool = False) -> Surface:
         """Unless `host` says what is installed, a tool that the files name is taken to be."""
         launched = runtime == "oficina"
         if host is None:
             known = spelling(toolbox).host
-            others = (fixed("adapter")["prefix"], fixed("pi")["mcp_prefix"], "+", "-")
+            others = (*server_prefixes(), "+", "-")
             named = {name for name in self._named() if not name.startswith(others) and "*" not in name}
             host = (known | named).difference(fixed("launcher")["leader_only" if office or launched else "office_only"])
         return (oficina.readback if launched else pi.readback)(self.files, toolbox, host, self.inventory)
 
     def _named(self) -> Iterator[str]:
         yield from pi.listed(self.files, ALLOWLIST) or ()
-        with suppress(BadInput, KeyError):
-            catalog = load_herramientas(self.files[HERRAMIENTAS], HERRAMIENTAS)
-            yield from frozenset().union(catalog.base or (), *catalog.groups.values())
+        if catalog := self.herramientas():
+            yield from catalog.names
 
 
 def read_body(body: Path, agent_dir: Path | None = None) -> Live:

@@ -50,6 +50,11 @@ class Target(NamedTuple):
         return self.old != self.new
 
 
+def missing_body(agent: Agent, body: Path) -> Finding:
+    message = f"{quote(agent.name)} has no body: this folder is missing"
+    return Finding("body", message, Location(shown(body)), "create it", agent=agent.name)
+
+
 class Planner:
     """`applied` is what earlier applies put in each file, so that what an artifact no longer has is taken out."""
 
@@ -60,8 +65,7 @@ class Planner:
     def targets(self, agent: Agent, body: Path, files: Files) -> list[Target]:
         """Raises with everything that stands in the way."""
         if not body.is_dir():
-            message = f"{quote(agent.name)} has no body: this folder is missing"
-            raise BadInput(Finding("body", message, Location(shown(body)), "create it", agent=agent.name))
+            raise BadInput(missing_body(agent, body))
         steps: list[Callable[[Agent, Path, Files], Iterator[Target]]]
         steps = [self._gateway] if agent.runtime == "mcp" else [self._adapter_files, self._cards, self._start]
         targets: list[Target] = []

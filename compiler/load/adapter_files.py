@@ -6,6 +6,7 @@ checked here. The tests hold the published schemas to the same vectors.
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..model.findings import BadInput, Finding, Location
@@ -16,7 +17,7 @@ from .json_file import parse_json
 
 JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
 MAX_LINE = 120
-_TOOL = re.compile(r"[a-z][a-z0-9_]*")
+TOOL_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _GROUP = re.compile(r"[a-z][a-z0-9_-]{0,40}")
 _Faults = Iterator[Finding]
 
@@ -27,6 +28,10 @@ class Herramientas(NamedTuple):
     base: frozenset[str] | None
     groups: Mapping[str, frozenset[str]]
     lines: Mapping[str, str]
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(self.base or (), *self.groups.values())
 
 
 def line_fault(line: str) -> str | None:
@@ -58,7 +63,7 @@ def _checked(data: bytes, file: str, faults: Callable[[Document], _Faults]) -> A
     if "\0" in text:
         raise BadInput(Finding("syntax", "the file is not UTF-8 text", Location(file, 1), "save it as UTF-8"))
     document = parse_json(text, file)
-    if found := [fault for fault, _ in zip(faults(document), range(50), strict=False)]:
+    if found := list(islice(faults(document), 50)):
         raise BadInput(*found)
     return document.data
 
@@ -81,7 +86,7 @@ def _names(document: Document, value: Any, *path: Step) -> _Faults:
         yield Finding("schema", message, document.at(*path), "list the tools in brackets")
         return
     for index, name in enumerate(value):
-        if not isinstance(name, str) or not _TOOL.fullmatch(name):
+        if not isinstance(name, str) or not TOOL_NAME.fullmatch(name):
             help = "use lower-case letters, digits and `_`; globs are not read"
             yield Finding("schema", f"{quote(name)} is not a valid tool name", document.at(*path, index), help)
 

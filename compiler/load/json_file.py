@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..model.findings import BadInput, Finding, Location
 from .document import Document, Step, repeated_key
-from .text import MAX_DEPTH, location_of
+from .text import MAX_DEPTH, location_of, too_deep
 
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\]]|[^\s"{}\[\],:]+')
 _Span = tuple[int, int]
@@ -45,7 +45,7 @@ def parse_json(text: str, file: str, repeats: list[Finding] | None = None) -> Do
         at = location_of(token.start(), text, file, len(token[0]))
         raise BadInput(Finding("syntax", f"not valid JSON: `{error}`", at, "write a number")) from None
     except RecursionError:
-        raise BadInput(_too_deep(file)) from None
+        raise BadInput(too_deep(Location(file, 1))) from None
     _limit_depth(data, file)
     places = cache(lambda: _scan(text))
 
@@ -65,17 +65,13 @@ def parse_json(text: str, file: str, repeats: list[Finding] | None = None) -> Do
     return Document(data, locate)
 
 
-def _too_deep(file: str) -> Finding:
-    return Finding("limit", f"nesting is deeper than {MAX_DEPTH} levels", Location(file, 1), "flatten it")
-
-
 def _limit_depth(data: Any, file: str) -> None:
     level = [[data]]
     for _ in range(MAX_DEPTH + 1):
         inner = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
         if not (level := [item for item in inner if type(item) in (dict, list)]):
             return
-    raise BadInput(_too_deep(file))
+    raise BadInput(too_deep(Location(file, 1)))
 
 
 def _syntax(error: json.JSONDecodeError, text: str, file: str) -> Finding:

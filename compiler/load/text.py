@@ -48,3 +48,12 @@ def location_of(offset: int, text: str, file: str, width: int = 1) -> Location:
     end = text.find("\n", offset)
     source = text[start : end if end >= 0 else len(text)].rstrip("\r")
     return Location(file, text.count("\n", 0, offset) + 1, offset - start + 1, width, source)
+
+
+def too_deep(at: Location) -> Finding:
+    return Finding("limit", f"nesting is deeper than {MAX_DEPTH} levels", at, "flatten it")
+
+
+def saved_like(old: bytes, new: bytes) -> bytes:
+    """`new`, which has LF and no BOM, with the line endings and the BOM of `old`."""
+    return (BOM if old.startswith(BOM) else b"") + (new.replace(b"\n", b"\r\n") if b"\r\n" in old else new)

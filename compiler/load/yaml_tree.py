@@ -13,7 +13,7 @@ import yaml
 from ..model.findings import BadInput, Finding, Location
 from ..model.words import quote
 from .document import Step, repeated_key
-from .text import MAX_DEPTH, location_of
+from .text import MAX_DEPTH, location_of, too_deep
 
 MAX_VALUES = 500_000
 MAX_ALIASED_VALUES = 100_000
@@ -107,7 +107,7 @@ class Tree:
 
     def _descend(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            self._refuse("limit", f"nesting is deeper than {MAX_DEPTH} levels", event, "flatten it")
+            raise BadInput(too_deep(self._span(event)))
         self._deepest = max(self._deepest, depth)
 
     def _collection(self, event: Any, depth: int) -> Node:
@@ -163,8 +163,7 @@ class Tree:
             mark = error.context_mark
         source = self._lines[min(mark.line, len(self._lines) - 1)]
         if "nesting depth" in str(error.problem):
-            at = Location(self._file, mark.line + 1)
-            return Finding("limit", f"nesting is deeper than {MAX_DEPTH} levels", at, "flatten it")
+            return too_deep(Location(self._file, mark.line + 1))
         if "alias" in context:
             help = _QUOTE_GLOBS
         elif "\xa0" in "".join(self._lines[max(0, mark.line - 1) : mark.line + 1]):

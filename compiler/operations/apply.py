@@ -76,7 +76,7 @@ def apply(
         targets = plan_team(project, layout, ledger, bodies, build, force)
         before = _live_surfaces(project, layout, bodies)
         if build:
-            after = {name: project.runtimes.readback(build.checked_in(name), project.agents[name]) for name in bodies}
+            after = {name: build.checked_in_surface(name) for name in bodies}
             findings += _undeclared_helpers(project, layout, before, after)
         else:
             after = _live_surfaces(project, layout, bodies, without=FLAG)

@@ -9,7 +9,7 @@ from ..deploy import audit_cards, audit_env, audit_hosts, audit_setup
 from ..deploy.layout import Layout, layout_of
 from ..deploy.ledger import Ledger
 from ..deploy.live import Live, read_agent
-from ..deploy.plan import Planner
+from ..deploy.plan import Planner, missing_body
 from ..deploy.stores import store_findings, store_of
 from ..load.built_in import fixed
 from ..load.policy import built_in_policy
@@ -81,8 +81,7 @@ class _TeamAudit:
             self.notes.append(f"{quote(agent.name)} has no `body` in the policy, so it was not audited")
             return None
         if not body.is_dir():
-            message = f"{quote(agent.name)} has no body: this folder is missing"
-            self.findings.append(Finding("body", message, Location(shown(body)), "create it", agent=agent.name))
+            self.findings.append(missing_body(agent, body))
             return None
         in_sync = self._compare_with_artifact(agent, body)
         rolled_back = in_sync and self.build.artifacts[agent.name].state == "rolled-back"
@@ -109,7 +108,7 @@ class _TeamAudit:
         """The gateway reads the checked-in artifact itself, so that is what is deployed."""
         project, out = self._project, self.build.store.out
         self.findings += self.build.artifacts[agent.name].findings
-        surface = project.runtimes.readback(self.build.checked_in(agent.name), agent)
+        surface = self.build.checked_in_surface(agent.name)
         servers = [(name, server, out.parent) for name, server in surface.servers.items()]
         try:
             if agent.host:

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..load.text import shown
 from ..model.findings import Finding, Location
-from ..model.surface import MANIFEST, Files
+from ..model.surface import MANIFEST, Files, Surface
 from ..model.words import listing, quote
 from ..proof.case import Subject
 from ..proof.prove import Proof, prove
@@ -39,6 +39,9 @@ class Build:
             return artifact.files
         readable = {file: data for file, data in artifact.files.items() if not conflicted(data)}
         return {**self.today[name].files, **readable}
+
+    def checked_in_surface(self, name: str) -> Surface:
+        return self.project.runtimes.readback(self.checked_in(name), self.project.agents[name])
 
     def prove(self, instead: Mapping[str, Files]) -> Proof:
         """Proves today's output, but for the agents that `instead` gives other bytes."""

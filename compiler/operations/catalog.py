@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..load.text import read_if_present, shown
 from ..load.tool_list import definition_digest
-from ..model.catalog import ACCESS_CLASSES, Catalog, Selector
+from ..model.catalog import ACCESS_CLASSES, Selector
 from ..model.findings import BadInput, CannotRun, Finding, Location
 from ..model.words import count, listing, quote
 from ..resolve.selectors import Matcher
@@ -21,7 +21,7 @@ from .project import AnyPath
 from .result import Result
 
 
-def _save(found: Found, data: bytes) -> tuple[Catalog, list[Finding], list[str]]:
+def _save(found: Found, data: bytes) -> tuple[list[Finding], list[str]]:
     _, merged, warnings = checked(data, found.path)
     with exclusive(found.path):
         if read_if_present(found.path) != found.data:
@@ -35,7 +35,7 @@ def _save(found: Found, data: bytes) -> tuple[Catalog, list[Finding], list[str]]
         notes.append(f"{count(unreviewed, 'tool')} unreviewed, which nothing grants: `{review}`")
     if not found.listed:
         notes.append(f"to use it, add `{os.path.relpath(found.path, found.paths.root)}` to `catalogs` in the policy")
-    return merged, warnings, notes
+    return warnings, notes
 
 
 def import_catalog(
@@ -70,7 +70,7 @@ def import_catalog(
         )
     for local in changes.gone:
         text.update_tool(local, {"gone": True})
-    _, warnings, notes = _save(found, text.to_bytes())
+    warnings, notes = _save(found, text.to_bytes())
     if redefined := [*changes.changed, *known.intersection(changes.added)]:
         message = f"{listing(redefined)} changed or came back, and kept the access class from before"
         warnings.append(Finding("drift", message, Location(shown(found.path)), "review each again", "warning"))
@@ -118,7 +118,7 @@ def classify(
     fields = {key: value for key, value in (("access", access), ("effect", effect)) if value}
     for tool in (tool for tool in catalog.tools.values() if tool.name in chosen):
         text.update_tool(tool.local, fields)
-    _, warnings, notes = _save(found, text.to_bytes())
+    warnings, notes = _save(found, text.to_bytes())
     rank = ACCESS_CLASSES.index
     if loosened := [each for each in chosen if access and rank(catalog.tools[each].access or "agent") > rank(access)]:
         message = f"{listing(loosened)} had a stricter class than `{access}`"

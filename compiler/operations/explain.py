@@ -37,12 +37,12 @@ def explain(
 ) -> Explanation:
     """What each agent, or one, has once the policy is compiled. It answers even where the proof fails."""
     project = open_project(team, policy, out)
-    names = list(project.agents) if agent is None else [project.agent(agent).name]
+    name = None if agent is None else project.agent(agent).name
     result, proof = _as_compiled(project)
     asked = _tools(project, proof, tool) if tool is not None else None
-    standings = cache(lambda case: sorted(_standings(case, proof, asked), key=_place))
-    tools = {name: standings(proof.graph.case_of[name]) if agent else [] for name in names}
-    return Explanation(result, tools)
+    if name is None:
+        return Explanation(result, {each: [] for each in project.agents})
+    return Explanation(result, {name: sorted(_standings(proof.graph.case_of[name], proof, asked), key=_place)})
 
 
 def who_can(

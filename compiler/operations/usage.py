@@ -94,7 +94,7 @@ def usage(
         raise BadInput(*findings, Finding("no-sessions", "no session file or gateway log was found", help=help))
 
     build = Build(project)
-    surfaces = {name: project.runtimes.readback(build.checked_in(name), project.agents[name]) for name in activities}
+    surfaces = {name: build.checked_in_surface(name) for name in activities}
     used = {name: surfaces[name].named(activity.called) for name, activity in activities.items()}
     agents = []
     for name, activity in activities.items():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ..load.adapter_files import TOOL_NAME
 from ..load.built_in import fixed
 from ..load.catalog import built_in_catalogs
 from ..model.catalog import ACCESS_CLASSES, EFFECTS, Catalog, Tool, Toolbox
@@ -11,7 +12,6 @@ from ..model.findings import Finding
 from ..model.words import quote
 from .selectors import Matcher
 
-_HOST_NAME = re.compile(r"[a-z][a-z0-9_]*")
 _NOT_PORTABLE = re.compile(r"[^A-Za-z0-9_]")
 
 
@@ -91,7 +91,7 @@ def _reserved(catalog: Catalog) -> Iterator[Finding]:
         if name.startswith(prefixes) or mangled(name) in taken:
             message = f"the name {quote(name)} is reserved by a runtime"
             yield Finding("catalog", message, tool.at, "give the catalog another `prefix`", tool=name)
-        elif not tool.on_server and not _HOST_NAME.fullmatch(name):
+        elif not tool.on_server and not TOOL_NAME.fullmatch(name):
             message = f"the adapter cannot list a host tool named {quote(name)}"
             yield Finding("catalog", message, tool.at, "it takes lower-case letters, digits and `_`", tool=name)
 

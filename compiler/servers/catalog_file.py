@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
-from ..load.text import BOM, decode
+from ..load.text import decode, saved_like
 from ..model.findings import BadInput, Finding, Location
 
 _NEW = """\
@@ -72,9 +72,7 @@ class CatalogFile:
     def to_bytes(self) -> bytes:
         stream = io.StringIO()
         self._yaml.dump(self._root, stream)
-        text = self._preamble + stream.getvalue()
-        text = text.replace("\n", "\r\n") if b"\r\n" in self._data else text
-        return (BOM if self._data.startswith(BOM) else b"") + text.encode()
+        return saved_like(self._data, (self._preamble + stream.getvalue()).encode())
 
 
 def _place(entry: Mapping[str, Any], field: str) -> int:

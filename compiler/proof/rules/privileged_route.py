@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...load.built_in import fixed
 from ...model.roles import Rule
 from ...model.words import nearest, quote
+from ...runtimes.pi.names import carries_leader_key, server_prefixes
 from ..blame import along_route
 from ..case import Breach, Case
 from ..graph import Graph
@@ -23,13 +23,11 @@ def check(case: Case, graph: Graph, rules: Sequence[Rule]) -> Iterator[Breach]:
 
 
 def _uncatalogued(case: Case, graph: Graph, name: str) -> Breach:
-    adapter = fixed("adapter")
-    client = adapter["leader_client"]
-    if name.startswith(client["prefix"]) and name != client["except"]:
+    if carries_leader_key(name):
         return along_route(case, graph, name, f"can reach {quote(name)}, which carries the leader's key")
     breach = along_route(case, graph, name, f"can reach {quote(name)}, which no catalog classifies")
     # A team with no policy has no catalog of its own extensions yet. Their tools are no server's routes.
-    on_server = case.runtime == "mcp" or name.startswith((adapter["prefix"], fixed("pi")["mcp_prefix"]))
+    on_server = case.runtime == "mcp" or name.startswith(server_prefixes())
     typo = None if on_server else nearest(name, graph.toolbox.tools)
     return breach._replace(
         help=" ".join(filter(None, [typo, "add it to a catalog with its access class, or take it away"])),

@@ -7,6 +7,7 @@ from ...load.adapter_files import Herramientas
 from ...load.built_in import fixed
 from ...model.surface import Names, Surface
 from .allowlist import Allowlist
+from .names import server_prefixes
 
 
 class Installed(NamedTuple):
@@ -59,6 +60,7 @@ def first_prompt(
     indirect = (registry.codemode | registry.deferred) - direct
     admitted = registry.visible | (registry.hidden - installed.native.keys()) | direct | allowlist.exact
     admitted -= {pi["mcp_stopper"]}
+    on_server = server_prefixes()
     return Surface(
         mode="ama" if ama else "traditional",
         profile=in_force or "subagente",
@@ -68,7 +70,7 @@ def first_prompt(
         hidden=registry.hidden,
         searchable=indirect if pi["search"] in direct | activatable else frozenset(),
         admitted=admitted,
-        served=frozenset(name for name in admitted if name.startswith((adapter["prefix"], pi["mcp_prefix"]))),
+        served=frozenset(name for name in admitted if name.startswith(on_server)),
     )
 
 

@@ -24,6 +24,16 @@ class Spelling(NamedTuple):
         return {self.native.get(name, name) for name in names}
 
 
+def server_prefixes() -> tuple[str, str]:
+    """How the names of servers' tools start: Cerebro's, and those of Pi's native MCP servers."""
+    return fixed("adapter")["prefix"], fixed("pi")["mcp_prefix"]
+
+
+def carries_leader_key(name: str) -> bool:
+    client = fixed("adapter")["leader_client"]
+    return name.startswith(client["prefix"]) and name != client["except"]
+
+
 def native_name(server: str, tool: str) -> str:
     name = mangled(f"{fixed('pi')['mcp_prefix']}{server}__{tool}")
     if len(name) <= _LONGEST:
