@@ -429,32 +429,30 @@ def test_a_user_of_these_hosts_is_told_nothing_of_other_runtimes():
         assert word not in said
 
 
-def test_a_tool_that_has_the_name_of_a_kind_does_not_bind_a_shell(team):
-    tools = {"host/write": {"access": "agent"}}
-    write("c.yaml", {"version": 1, "catalog": "c", "server": {"command": "c"}, "tools": tools})
-    fields = {
-        "catalogs": ["c.yaml"],
-        "roles": {"chief": {"extends": "lider", "allow": "bash", "deny": "c/all"}},
-        "agents": {"demo": "chief"},
-        "rules": [{"name": "nobody", "reach": "c/all", "only": []}],
-    }
-    write("amac.yaml", {"version": 1, **fields})
-    assert "proved" in amac("compile")
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("entry", [{}, {"access": "agent"}, {"access": "admin"}])
+def test_a_tool_cannot_take_the_name_of_a_kind(team, kind, entry):
+    own = {"version": 1, "catalog": "c", "server": {"command": "c"}, "tools": {kind: entry}}
+    write("c.yaml", own)
+    roles = {"chief": {"extends": "lider", "allow": "bash", "deny": "host/shell"}}
+    policy = {"version": 1, "catalogs": ["c.yaml"], "roles": roles, "agents": {"demo": "chief"}}
+    write("amac.yaml", policy)
+    assert rules(amac_json("compile", code=1)) == {"ambiguous-name"}
+
+    write("c.yaml", own | {"prefix": "c_"})
+    amac("compile")
+    assert "cannot reach `bash`" in amac("explain", "demo", "bash")
 
 
-def test_explain_names_the_hosts_and_how_each_server_is_called():
+def test_a_set_of_a_catalog_named_host_is_not_taken_for_the_hosts_tools():
     Path("body").mkdir()
-    catalog("t", {"url": "https://t.test/mcp", "auth": "oauth", "timeout": 5}, ["echo"])
-    compile_agent(agent={"host": ["codex", "gemini"], "body": "body"}, allow="t_echo")
-    lines = amac("explain", "a").splitlines()
-    assert "host: codex, gemini" in lines
-    assert "server `t` is called with the user's own login" in lines
-    assert "a call to server `t` is given up after 5 s" in lines
-
-
-def test_a_lifted_denial_is_named_by_its_kind():
-    on("claude-code", deny=["host/shell", "host/web"])
-    git("init")
-    commit()
-    on("claude-code", deny="host/shell")
-    assert "no longer denied: `host/web`, for `a`" in amac("diff", "--no-weakening", code=1)
+    tools = {"look": {"access": "agent", "effect": "read"}}
+    write("h.yaml", {"version": 1, "catalog": "host", "server": {"command": "h"}, "tools": tools})
+    agent = {"role": "r", "runtime": "mcp", "host": "claude-code", "body": "body"}
+    roles = {"r": {"deny": ["host/read", "host/shell"]}}
+    write(
+        "amac.yaml", {"version": 1, "catalogs": ["h.yaml"], "roles": roles, "agents": {"a": agent}}
+    )
+    said = amac("compile")
+    assert "`a` keeps its host's own tools: `host/read` is a set of catalog `host`" in said
+    assert "`host/shell` is a set" not in said

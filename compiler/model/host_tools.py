@@ -1,7 +1,5 @@
 """The five kinds of tool that whatever runs an agent has of its own."""
 
-from collections.abc import Collection, Container
-
 SHELL = "host/shell"
 READ = "host/read"
 WRITE = "host/write"
@@ -16,13 +14,8 @@ BASH = "bash"
 DONE_BY_A_SHELL = frozenset([READ, WRITE, WEB])
 
 
-def kinds_done_by_a_shell(tools: Collection[str], catalogued: Container[str]) -> frozenset[str]:
-    """A catalog's tool that happens to have the name of a kind is only that tool."""
-    return frozenset(kind for kind in DONE_BY_A_SHELL if kind in tools and kind not in catalogued)
-
-
-def with_shell(tools: frozenset[str], catalogued: Container[str]) -> frozenset[str]:
+def with_shell(tools: frozenset[str]) -> frozenset[str]:
     """What a rule or a test on these tools must bind: a shell too, if it can do their work."""
-    if not kinds_done_by_a_shell(tools, catalogued):
+    if tools.isdisjoint(DONE_BY_A_SHELL):
         return tools
     return tools | {BASH}

@@ -127,7 +127,8 @@ AMBIGUOUS_NAME = _register(
     "ambiguous-name",
     "A selector has two readings.",
     """A tool has the name of a set, so a denial of the set could pass for one of the tool. Give
-    the tool's catalog a `prefix`.""",
+    the tool's catalog a `prefix`. Or a catalog named `host` or `policy` has a set that hides one of
+    amac's: rename that catalog.""",
 )
 POLICY = _register(
     "policy",

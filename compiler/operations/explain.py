@@ -96,7 +96,7 @@ def who_can(
 ) -> Explanation:
     """The agents from which a path leads to a tool, or to any that a glob or set matches."""
     result, graph = _as_compiled(open_project(team, policy, out))
-    asked = with_shell(_matching(tool, graph), graph.toolbox.tools)
+    asked = with_shell(_matching(tool, graph))
     unknown = [name for name, peers in graph.peers_of.items() if peers.surface.has_unknown_host]
     if unknown and not asked.isdisjoint([BASH, *HOST_TOOLS]):
         advice = f"with no `host`, amac cannot know the host's own tools of {listing(unknown)}"

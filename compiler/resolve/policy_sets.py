@@ -21,12 +21,10 @@ _BUILT_IN = {
 }
 
 
-def add_host_sets(
-    sets: dict[str, frozenset[str]], covers: dict[str, frozenset[str]], tools: Mapping[str, object]
-) -> None:
-    """A set or a tool of the user's own keeps its name."""
+def add_host_sets(sets: dict[str, frozenset[str]], covers: dict[str, frozenset[str]]) -> None:
+    """A catalog of the user's own that is named `host` keeps its sets."""
     for kind, built_in in _BUILT_IN.items():
-        if kind not in covers and kind not in tools:
+        if kind not in covers:
             sets[kind] = frozenset(built_in)
             covers[kind] = sets[kind] | {kind}
 

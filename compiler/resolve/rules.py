@@ -37,9 +37,7 @@ def resolve_rules(
 
     rules = []
     for spec in policy.rules:
-        entries = tuple(
-            with_shell(matcher.match_all(entry), toolbox.tools) for entry in spec.entries
-        )
+        entries = tuple(with_shell(matcher.match_all(entry)) for entry in spec.entries)
         for entry in spec.only:
             findings += exemption_faults(entry)
         exempt = frozenset(entry.text for entry in spec.only)

@@ -41,9 +41,7 @@ def resolve_tests(
         if spec.call:
             findings += _not_one_tool(spec.call.tool, matcher, toolbox)
         can = {selector: matcher.match(selector) for selector in spec.can}
-        cannot = {
-            selector: with_shell(matcher.match(selector), toolbox.tools) for selector in spec.cannot
-        }
+        cannot = {selector: with_shell(matcher.match(selector)) for selector in spec.cannot}
         tests.append(Test(spec=spec, can=can, cannot=cannot))
     return tests
 

@@ -7,6 +7,7 @@ from ..load.catalog import built_in_catalogs
 from ..model import ids
 from ..model.catalog import Catalog, Tool, Toolbox
 from ..model.findings import Finding
+from ..model.host_tools import HOST_TOOLS
 from ..model.words import quote
 from .aliases import as_strict_as, find_aliases, find_twins
 from .policy_sets import add_host_sets
@@ -51,7 +52,7 @@ def build_toolbox(own: Iterable[Catalog], findings: list[Finding]) -> Toolbox:
         sets |= granting_sets(catalog, findings)
         covers |= covering_sets(catalog, its_twins, findings)
 
-    add_host_sets(sets, covers, tools)
+    add_host_sets(sets, covers)
 
     matcher = Matcher(tools, covers, findings)
     reaches = {}
@@ -110,7 +111,20 @@ def _distinct_tools(catalogs: Iterable[Catalog], findings: list[Finding]) -> dic
             first = by_spelling.setdefault(_as_hosts_see(tool.name), tool)
             if first is not tool:
                 findings.append(_clash(first, tool))
+            if tool.name in HOST_TOOLS:
+                findings.append(_named_as_a_kind(tool))
     return {tool.name: tool for tool in by_spelling.values()}
+
+
+def _named_as_a_kind(tool: Tool) -> Finding:
+    """The graph could not tell it from a host's own tools, whichever selector led to it."""
+    return Finding(
+        rule=ids.AMBIGUOUS_NAME,
+        message=f"{quote(tool.name)} names both a tool of `{tool.catalog}` and a host's own tools",
+        at=tool.at,
+        help=f"give `{tool.catalog}` its own `prefix`, or take the tool out of the catalog",
+        tool=tool.name,
+    )
 
 
 def _clash(first: Tool, second: Tool) -> Finding:

@@ -130,7 +130,11 @@ def renaming(trial):
     """The new names sort first or last, or are words that amac uses itself."""
     random = trial.random
     catalog = random.choice([each for each in trial.case.catalogs if not each.is_built_in])
-    names = {catalog.name: random.choice(["aaa", "zzz", "policy", "host"])}
+    new_names = ["aaa", "zzz", "policy", "host"]
+    if any(name.startswith(f"{catalog.name}/") for name in trial.reading.tools):
+        # That tool would be renamed too, and none may be called `host/read`.
+        new_names.remove("host")
+    names = {catalog.name: random.choice(new_names)}
     if catalog.prefix and catalog.server:
         names[catalog.prefix] = random.choice(["aa_", "zz_"])
     names[random.choice(list(trial.case.roles))] = random.choice(["a-role", "z-role", "catalog"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...model import ids
 from ...model.findings import ARTIFACT, Finding
-from ...model.host_tools import BASH, SHELL, kinds_done_by_a_shell
+from ...model.host_tools import BASH, DONE_BY_A_SHELL, SHELL
 from ...model.words import listing, quote
 from ..blame import along_helper_way, along_way
 from ..graph import Graph, HelperOf
@@ -37,7 +37,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
 def _done_by_a_shell(peers: Peers, graph: Graph) -> Iterator[Finding]:
     """A denial of a kind of host tool is empty while any shell is within reach."""
     reach, denies = graph.reach(peers), peers.role.denies
-    kinds = kinds_done_by_a_shell(denies, graph.toolbox.tools) - reach
+    kinds = DONE_BY_A_SHELL.intersection(denies) - reach
     if BASH in reach and BASH not in denies and kinds:
         denial = denies[min(kinds)]
         message = f"can reach `{BASH}`, which does the work of {listing(kinds)}, "

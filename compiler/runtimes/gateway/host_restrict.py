@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...model import ids
 from ...model.findings import Finding
 from ...model.host_tools import HOST_TOOLS
-from ...model.roles import Agent, Statement
+from ...model.roles import Agent, Role, Statement
 from ...model.words import listing, nearest, quote
 from ..restrict import refuse
 from .facts import hosts
@@ -21,6 +21,8 @@ def host_faults(agents: Sequence[Agent]) -> Iterator[Finding]:
 
 
 def _own_faults(agent: Agent) -> Iterator[Finding]:
+    if agent.hosts:
+        yield from _hidden_kinds(agent.role)
     for word in agent.written.hosts if agent.written else ():
         if word.text not in hosts():
             help = nearest(word.text, hosts(), f"use one of {listing(hosts())}")
@@ -38,6 +40,19 @@ def _own_faults(agent: Agent) -> Iterator[Finding]:
         message = "is portable, and its body is a path on this machine"
         help = "write `body` relative to the policy"
         yield Finding(rule=ids.POLICY, message=message, at=agent.setting_at("body"), help=help)
+
+
+def _hidden_kinds(role: Role) -> Iterator[Finding]:
+    """A catalog named `host` keeps its sets, so a selector can look like a kind and not be one."""
+    for statement in dict.fromkeys([*role.denies.values(), *role.asks.values()]):
+        if statement.selector in HOST_TOOLS and not statement.portable:
+            yield Finding(
+                rule=ids.AMBIGUOUS_NAME,
+                message=f"keeps its host's own tools: {quote(statement.selector)} is a set of catalog `host`",
+                at=statement.at,
+                help="rename the catalog",
+                severity="warning",
+            )
 
 
 def _shared_configs(agents: Sequence[Agent]) -> Iterator[Finding]:
