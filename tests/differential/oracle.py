@@ -107,7 +107,8 @@ def _breaches(reading, agent, role, held):
         if name in denied:
             yield Failure("denied tool", f"{who} reaches `{name}`")
         elif access is None:
-            if not _is_one_of(reading, name, filter(reading.access, held)):
+            # The tool is judged under its reviewed name, if it has one.
+            if not _is_one_of(reading, name, filter(reading.access, reading.tools)):
                 yield Failure("unreviewed tool", f"{who} reaches `{name}`")
         elif access != "agent" and not _is_permitted(reading, role, name):
             yield Failure("privileged tool", f"{who} reaches `{name}`, of class `{access}`")

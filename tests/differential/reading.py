@@ -66,7 +66,12 @@ def variables(texts):
 
 
 def may_be_one_server(first, second):
-    """Whether amac is free to take two servers for one: no setting names different variables."""
+    """Whether amac is free to take two servers for one.
+
+    It is if either takes the agent's own key, or if no setting names different variables.
+    """
+    if AGENT_KEY in " ".join([*first.settings.values(), *second.settings.values()]):
+        return first.address == second.address
     for setting in first.settings.keys() & second.settings.keys():
         ours = variables([first.settings[setting]])
         theirs = variables([second.settings[setting]])
