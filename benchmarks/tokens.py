@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from amac.load.tool_list import load_tool_list
-from amac.runtimes.tokens import CHARACTERS_PER_TOKEN, declaration
+from amac.catalog.tool_list import load_tool_list
+from amac.hosts.tokens import CHARACTERS_PER_TOKEN, declaration
 
 MODELS = ("openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct")
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .model.findings import AmacError, Finding
-    from .operations.audit import audit
-    from .operations.check import check
-    from .operations.compile import compile_team
-    from .operations.diff import diff
-    from .operations.explain import explain, who_can
+    from .operations.auditing.audit import audit
+    from .operations.compiling.check import check
+    from .operations.compiling.compile import compile_team
+    from .operations.compiling.validate import validate
     from .operations.result import Result
+    from .operations.reviewing.diff import diff
+    from .operations.reviewing.explain import explain, who_can
     from .operations.surface_view import Surface
-    from .operations.validate import validate
 
 __all__ = [
     "AmacError",
@@ -34,8 +34,13 @@ _HOMES = {
     "Finding": "model.findings",
     "Result": "operations.result",
     "Surface": "operations.surface_view",
-    "compile_team": "operations.compile",
-    "who_can": "operations.explain",
+    "audit": "operations.auditing.audit",
+    "check": "operations.compiling.check",
+    "compile_team": "operations.compiling.compile",
+    "diff": "operations.reviewing.diff",
+    "explain": "operations.reviewing.explain",
+    "validate": "operations.compiling.validate",
+    "who_can": "operations.reviewing.explain",
 }
 
 if not TYPE_CHECKING:
@@ -43,4 +48,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'amac' has no attribute {name!r}")
-        return getattr(import_module(f".{_HOMES.get(name, f'operations.{name}')}", __name__), name)
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from amac.runtimes.gateway.facts import hosts
-from amac.runtimes.gateway.host_entry import as_catalog_server
-from amac.runtimes.gateway.host_servers import HostServer
+from amac.hosts.mcp.facts import hosts
+from amac.hosts.mcp.host_entry import as_catalog_server
+from amac.hosts.mcp.host_servers import HostServer
 from gateway_host import READS, Host, catalog, compile_agent, stdio_server, tool, worked
 from support import agent, amac, amac_json, commit, edit, git, read_json, rules, tree, write
 

@@ -11,7 +11,7 @@ import jsonschema
 import pytest
 import yaml
 
-from amac.runtimes.gateway.facts import hosts
+from amac.hosts.mcp.facts import hosts
 from support import (
     agent,
     amac,

@@ -7,9 +7,9 @@ from pathlib import Path
 import anyio
 import pytest
 
-from amac.servers import consent
-from amac.servers.calls import Refusal
-from amac.servers.session import Caller
+from amac.client.session import Caller
+from amac.gateway import consent
+from amac.gateway.calls import Refusal
 from gateway_host import (
     compile_agent,
     gateway,

@@ -8,13 +8,13 @@ from collections import Counter
 import jsonschema
 import pytest
 
-from amac.load.built_in import CATALOGS
-from amac.load.catalog import built_in_catalogs
-from amac.load.policy import built_in_policy
-from amac.load.schema import schema, schema_files, validate
-from amac.load.yaml_file import parse_yaml
-from amac.resolve.toolbox import build_toolbox
-from amac.runtimes.pi.facts import ADAPTER, LAUNCHER
+from amac.catalog.load import built_in_catalogs
+from amac.catalog.toolbox import build_toolbox
+from amac.formats.built_in import CATALOGS
+from amac.formats.schema import schema, schema_files, validate
+from amac.formats.yaml_file import parse_yaml
+from amac.hosts.pi.facts import ADAPTER, LAUNCHER
+from amac.policy.load import built_in_policy
 from support import EXAMPLES, ROOT, amac, amac_json, policy, read_json, upstream, use_example
 
 SUBAGENTE = """read codemode cb_whoami cb_correspondencia_resumen cb_task_get cb_task_comment cb_task_submit

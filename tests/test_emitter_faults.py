@@ -39,7 +39,7 @@ def project(team):
 
 def plant(monkeypatch, module_name, old, new):
     """Gives the module's functions the code that they would have with that bug in their source."""
-    module = importlib.import_module(f"amac.runtimes.{module_name}")
+    module = importlib.import_module(f"amac.hosts.{module_name}")
     source = Path(module.__file__).read_text(encoding="utf-8")
     assert old in source
     faulty = compile(source.replace(old, new), module.__file__, "exec")
@@ -62,15 +62,15 @@ def test_with_no_bug_it_is_proved(project):
         ("emit", ".replace(AGENT_KEY, key)", "", "privileged-route", "outsider"),
         ("emit", "{agent.name}", "other", "ungranted-tool", "outsider"),
         ("emit", "{agent.name}", "other", "ungranted-tool", "by-hand"),
-        ("gateway.emit", "tool.local", '"purge"', "privileged-route", "outsider"),
+        ("mcp.emit", "tool.local", '"purge"', "privileged-route", "outsider"),
         (
-            "gateway.emit",
+            "mcp.emit",
             "catalogs[name].server",
             'catalogs["tickets"].server',
             "privileged-route",
             "outsider",
         ),
-        ("gateway.emit", "{*role.direct,", "{*role.grants,", "cap", "outsider"),
+        ("mcp.emit", "{*role.direct,", "{*role.grants,", "cap", "outsider"),
         ("pi.emit", 'text[end:].replace("$", "$$")', "text[end:]", "privileged-route", "by-hand"),
         ("pi.emit", 'return "$" + escaped', "return escaped", "ungranted-tool", "by-hand"),
         ("pi.emit", "tool.local) if", '"purge") if', "privileged-route", "by-hand"),

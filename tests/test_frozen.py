@@ -12,8 +12,8 @@ import pytest
 
 import amac as api
 import released
-from amac.load import skills
-from amac.store.lock import read_lock
+from amac.artifacts.lock import read_lock
+from amac.policy import skills
 from support import ROOT, amac, amac_json, commit, git, read_json, tree, write
 
 FROZEN = ROOT / "tests" / "frozen"

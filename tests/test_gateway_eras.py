@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 from mcp.shared.exceptions import MCPError
 
-from amac.servers import rounds
+from amac.gateway import rounds
 from gateway_host import (
     META,
     MODERN,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from amac.servers import log_file
+from amac.gateway import log_file
 from gateway_host import (
     catalog,
     compile_agent,

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from amac.servers import grants
-from amac.servers.artifact import read_artifact
+from amac.gateway import grants
+from amac.gateway.artifact import read_artifact
 from gateway_host import (
     catalog,
     compile_agent,

@@ -8,8 +8,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from amac.load import built_in
-from amac.runtimes.gateway.facts import hosts
+from amac.formats import built_in
+from amac.hosts.mcp.facts import hosts
 from gateway_host import catalog, compile_agent
 from support import (
     ROOT,

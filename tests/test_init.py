@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from amac.load.catalog import built_in_catalogs
-from amac.operations.init import init
+from amac.catalog.load import built_in_catalogs
+from amac.operations.adopting.init import init
 from support import amac, amac_json, edit, errors, read_json, rules, tree, upstream, write
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from amac.enforce.arguments import OutsideTerms, admitted
 from amac.model.limits import Limit, Terms
-from amac.runtimes.gateway.limits import OutsideTerms, admitted
 from gateway_host import (
     compile_agent,
     gateway,

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from amac.deploy import toml_edit
 from amac.deploy.entries import with_entries
 from amac.deploy.records import Share
-from amac.load.json_file import comments_blanked
+from amac.formats import toml_edit
+from amac.formats.json_file import comments_blanked
 from support import amac, edit, policy, read_json, write
 
 ENTRY = {"command": "amac", "args": ["serve", "é"], "env": {"A": "b"}}

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from amac.deploy.targets import WholeFile
-from amac.load.schema import schema
-from amac.load.text import read_if_present, shown
+from amac.formats.schema import schema
+from amac.formats.text import read_if_present, shown
+from amac.hosts.base import Live, Runtime
+from amac.hosts.registry import RUNTIMES
+from amac.hosts.restrict import refuse
 from amac.model.findings import Location
 from amac.model.surface import Access, Surface
-from amac.runtimes.base import Live, Runtime
-from amac.runtimes.registry import RUNTIMES
-from amac.runtimes.restrict import refuse
 from support import agent, amac, amac_json, commit, edit, errors, git, policy, rules, write
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from amac.load.catalog import built_in_catalogs, load_catalog
-from amac.resolve.toolbox import build_toolbox
+from amac.catalog.load import built_in_catalogs, load_catalog
+from amac.catalog.toolbox import build_toolbox
 from support import (
     agent,
     allowlist,

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from amac.enforce import arguments as limits
 from amac.model.limits import today
 from amac.operations import project
-from amac.runtimes.gateway import limits
 from gateway_host import catalog, gateway, received, stdio_server, text, tool, worked
 from support import agent, amac, amac_json, commit, edit, errors, policy, rules, tree, write
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from amac.hosts.compiler import Compiler
+from amac.hosts.pi.runtime import Pi
 from amac.model.surface import Surface
 from amac.operations.project import open_project
 from amac.proof.prove import prove
 from amac.proof.subjects import Subject
-from amac.runtimes.compiler import Compiler
-from amac.runtimes.pi.runtime import Pi
 from support import (
     agent,
     amac,

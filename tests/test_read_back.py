@@ -8,20 +8,20 @@ from math import ceil
 import jsonschema
 import pytest
 
-from amac.load.catalog import load_catalog
-from amac.load.schema import schema
+from amac.catalog.load import load_catalog
+from amac.catalog.toolbox import build_toolbox
+from amac.enforce.plan import load_gateway
+from amac.formats.schema import schema
+from amac.hosts.mcp import read_back as gateway
+from amac.hosts.oficina import read_back as oficina
+from amac.hosts.pi import read_back as pi
+from amac.hosts.pi.allowlist import matches, split
+from amac.hosts.pi.card import CardRefused, parse_card
+from amac.hosts.pi.names import native_name
+from amac.hosts.pi.tokens import estimate
+from amac.hosts.tokens import declaration
 from amac.model.findings import BadInput
 from amac.operations.surface_view import view_of
-from amac.resolve.toolbox import build_toolbox
-from amac.runtimes.gateway import read_back as gateway
-from amac.runtimes.gateway.plan import load_gateway
-from amac.runtimes.oficina import read_back as oficina
-from amac.runtimes.pi import read_back as pi
-from amac.runtimes.pi.allowlist import matches, split
-from amac.runtimes.pi.card import CardRefused, parse_card
-from amac.runtimes.pi.names import native_name
-from amac.runtimes.pi.tokens import estimate
-from amac.runtimes.tokens import declaration
 from support import EXAMPLES
 
 CATALOG = b"""

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from amac.hosts.registry import RUNTIMES
 from amac.model.findings import Location
-from amac.operations import report as operation
-from amac.operations.report_safeguards import Safeguard
-from amac.runtimes.registry import RUNTIMES
+from amac.operations.reporting import report as operation
+from amac.operations.reporting.safeguards import Safeguard
 from support import AMAC, amac, amac_json, commit, edit, git, need, policy, use_example, write
 from test_new_runtime import Toy
 

@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from amac.runtimes.pi.card import CardRefused, card_text, parse_card, tools_flag
+from amac.hosts.pi.card import CardRefused, card_text, parse_card, tools_flag
 from support import amac, amac_json, vectors, write
 
 REFUSED_ON_PURPOSE = {"secretaria_constructor_key", "secretaria_proto_key", "body_same_as_office"}

@@ -24,7 +24,7 @@ tracked_option = click.option(
 
 
 def _with_untracked(result: "Result", options: dict[str, Any]) -> "Result":
-    from ..operations.tracked import with_untracked
+    from ..operations.compiling.tracked import with_untracked
 
     return with_untracked(result, options["team"], options["policy"], options["out"])
 
@@ -51,7 +51,7 @@ def compile(form: str, tracked: bool, **options: Any) -> None:
 
     If anything fails, nothing is written. With no policy, the team gets the built-in roles.
     """
-    from ..operations.compile import compile_team
+    from ..operations.compiling.compile import compile_team
 
     result = compile_team(**options)
     if tracked:
@@ -70,7 +70,7 @@ def check(form: str, tracked: bool, **options: Any) -> None:
 
     Also finds artifacts that are stale, edited, missing, orphaned or rolled back.
     """
-    from ..operations.check import check
+    from ..operations.compiling.check import check
 
     result = check(**options)
     if tracked:
@@ -96,7 +96,7 @@ def validate(form: str, **options: Any) -> None:
 
     Takes policies, catalogs, and the three JSON files that the adapter reads.
     """
-    from ..operations.validate import validate
+    from ..operations.compiling.validate import validate
 
     finish_with(validate(**options), form)
 
@@ -109,6 +109,6 @@ def schema(name: str | None) -> None:
 
     With no NAME, lists them.
     """
-    from ..operations.schema import schema_text
+    from ..operations.compiling.schema import schema_text
 
     finish(schema_text(name))

@@ -54,8 +54,8 @@ def audit(body: str | None, form: str, policy: str | None, strict: bool, **optio
 
     Audits the whole team, or the one folder BODY. It never prints a value from .env.
     """
-    from ..operations.audit import audit
-    from ..operations.audit_body import audit_body
+    from ..operations.auditing.audit import audit
+    from ..operations.auditing.body import audit_body
 
     of_team = {key: options.pop(key) for key in ("team", "out", "base", "agents")}
     if body is None and any(value is not None for value in options.values()):
@@ -99,7 +99,7 @@ def init(configs: tuple[str, ...], more_configs: tuple[str, ...], **options: Any
     It starts each server of a host's config once, to list its tools. For a team with no bodies it
     writes a starter. It never overwrites a policy.
     """
-    from ..operations.init import init
+    from ..operations.adopting.init import init
     from ..render.deploy import init_text
 
     if more_configs and not configs:
@@ -140,8 +140,8 @@ def apply(
 
     It never recompiles, keeps a backup, and ends with who must restart.
     """
-    from ..operations.apply import apply as deploy
-    from ..operations.undo import undo as take_back
+    from ..operations.deploying.apply import apply as deploy
+    from ..operations.deploying.undo import undo as take_back
     from ..render.as_json import dumps
     from ..render.deploy import applied_json, applied_text
 
@@ -178,6 +178,6 @@ def import_(form: str, **options: Any) -> None:
 
     Stop the agent first. The source is only read, and the agent keeps what it has.
     """
-    from ..operations.memory import import_memory
+    from ..operations.deploying.memory import import_memory
 
     finish_with(import_memory(**options), form)

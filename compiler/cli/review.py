@@ -42,8 +42,8 @@ def explain(
 
     TOOL may be a name, a glob or CATALOG/SET. With no AGENT, lists everyone with a token estimate.
     """
-    from ..operations.explain import explain
-    from ..operations.explain_rule import describe_rule
+    from ..operations.reviewing.explain import explain
+    from ..operations.reviewing.explain_rule import describe_rule
     from ..render import explain as render
     from ..render.as_json import dumps
 
@@ -105,7 +105,7 @@ def who_can(tool: str, form: str, **paths: Any) -> None:
 
     TOOL may be a name, a glob or CATALOG/SET.
     """
-    from ..operations.explain import who_can
+    from ..operations.reviewing.explain import who_can
     from ..render.as_json import dumps
     from ..render.explain import explanation_json, who_can_text
 
@@ -132,7 +132,7 @@ def diff(revision: str, no_new_access: bool, no_weakening: bool, form: str, **pa
     REV is HEAD by default, and is set against the working tree. A..B compares two commits.
     Also says who needs a new process, and whose prompt cache is lost.
     """
-    from ..operations.diff import diff
+    from ..operations.reviewing.diff import diff
     from ..render import diff as render
     from ..render.as_json import dumps
 
@@ -157,7 +157,7 @@ def report(output: str, **paths: Any) -> None:
     It shows the verdict of `check`, and every agent against every tool. It is written even if
     the proof fails.
     """
-    from ..operations.report import report, save_page
+    from ..operations.reporting.report import report, save_page
     from ..render.html import page
 
     found = report(**paths)

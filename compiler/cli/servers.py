@@ -22,8 +22,8 @@ from .common import (
 )
 
 if TYPE_CHECKING:
-    from ..operations.catalog_diff import Review
-    from ..servers.source import Source
+    from ..client.source import Source
+    from ..operations.catalogs.changes import Review
 
 
 def _timeout_option(seconds: int, help: str) -> Callable[[F], F]:
@@ -97,7 +97,7 @@ def _finish_review(review: "Review", form: str) -> NoReturn:
 
 
 def _source(options: dict[str, Any]) -> "Source":
-    from ..servers.source import source_of
+    from ..client.source import source_of
 
     return source_of(
         file=options.pop("saved"),
@@ -133,7 +133,7 @@ def import_(name: str, form: str, **options: Any) -> None:
     New tools arrive unreviewed. Your classes, sets and comments are kept. With no source, the catalog's own
     server is asked.
     """
-    from ..operations.catalog import import_catalog
+    from ..operations.catalogs.edit import import_catalog
 
     finish_with(import_catalog(name, _source(options), **options), form)
 
@@ -152,7 +152,7 @@ def import_(name: str, form: str, **options: Any) -> None:
 @guarded
 def classify(form: str, **options: Any) -> None:
     """Give many tools an access class at once."""
-    from ..operations.catalog import classify
+    from ..operations.catalogs.edit import classify
 
     if not (options["access"] or options["effect"]):
         raise click.UsageError("give --access, --effect or both")
@@ -177,7 +177,7 @@ def verify(name: str | None, form: str, **options: Any) -> None:
 
     With no NAME, checks every catalog that the policy lists.
     """
-    from ..operations.catalog_verify import verify, verify_all
+    from ..operations.catalogs.verify import verify, verify_all
 
     source = _source(options)
     if name is not None:
@@ -204,7 +204,7 @@ def accept(name: str, tools: tuple[str, ...], form: str, **options: Any) -> None
 
     It refuses a tool that has changed again since `catalog verify --diff` showed it.
     """
-    from ..operations.catalog_accept import accept
+    from ..operations.catalogs.accept import accept
 
     if not (tools or options["instructions"]):
         raise click.UsageError("name a tool, or give --instructions")
@@ -226,7 +226,7 @@ def login(form: str, **options: Any) -> None:
 
     It opens a browser, keeps the tokens in your home folder, and writes `auth: oauth` into the catalog.
     """
-    from ..operations.catalog_login import login
+    from ..operations.catalogs.login import login
 
     finish_with(login(**options), form)
 
@@ -238,7 +238,7 @@ def login(form: str, **options: Any) -> None:
 @guarded
 def logout(form: str, **options: Any) -> None:
     """Revoke and delete a login. Running gateways lose it too."""
-    from ..operations.catalog_login import logout
+    from ..operations.catalogs.login import logout
 
     finish_with(logout(**options), form)
 

@@ -35,7 +35,7 @@ def usage(form: str, **options: Any) -> None:
     Shows the most used tools and the grants that were never used. Exits 1 if a session declared or called a tool
     outside the agent's surface, or the newest one did not run as AMA.
     """
-    from ..operations.usage import usage
+    from ..operations.sessions.usage import usage
     from ..render.as_json import dumps
     from ..render.usage import usage_json, usage_text
 
@@ -78,7 +78,7 @@ def measure(
     With no MANIFEST, the times are those of each member's `apply`.
     It reads Pi's session files, never changes them, and prints no prompt or tool text.
     """
-    from ..operations import measure as operation
+    from ..operations.sessions import measure as operation
     from ..render.findings import findings_text, notes_text
     from ..render.measure import measurement_json, measurement_text
 

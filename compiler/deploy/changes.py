@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from ..store.manifest import as_lf, digest
-from .block import block_in
+from ..artifacts.manifest import as_lf, digest
+from ..formats.block import block_in
+from ..formats.header import tools_lines
 from .entries import amacs_entries
-from .header import tools_lines
 from .records import Share
 
 

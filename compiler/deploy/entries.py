@@ -5,8 +5,8 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..load.json_file import comments_blanked, parse_json, without_comments
-from ..load.text import decode, saved_like
+from ..formats.json_file import comments_blanked, parse_json, without_comments
+from ..formats.text import decode, saved_like
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
 from ..model.words import quote
@@ -165,9 +165,9 @@ def _change(document: Any, edit: Edit) -> None:
 def _edited(text: str, edits: Sequence[Edit], file: str) -> str | None:
     """None if the editor cannot deal with the way in which the file is laid out."""
     if is_toml(file):
-        from .toml_edit import with_member, without_member
+        from ..formats.toml_edit import with_member, without_member
     else:
-        from .json_edit import with_member, without_member
+        from ..formats.json_edit import with_member, without_member
     try:
         for path, value in edits:
             if value is None:

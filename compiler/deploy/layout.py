@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..load.text import shown
+from ..formats.text import shown
 from ..model.catalog import Toolbox
 from ..model.findings import CannotRun
 from ..model.roles import Agent

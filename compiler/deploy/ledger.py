@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..load.text import read_if_present, shown
+from ..artifacts.manifest import MANIFEST, digest
+from ..artifacts.private import STATE, private_folder
+from ..artifacts.single_file import replace_file, stage, staged_name
+from ..formats.text import read_if_present, shown
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
-from ..store.manifest import MANIFEST, digest
-from ..store.private import STATE, private_folder
-from ..store.single_file import replace_file, stage, staged_name
 from . import backups
 from .changes import FileChange, share_digest
 from .records import Backup, Share, State, Step, read_record, record_bytes

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ..load.text import read_if_present, shown
+from ..artifacts.manifest import as_lf
+from ..formats.block import with_block
+from ..formats.text import read_if_present, shown
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
 from ..model.policy import Skill
 from ..model.surface import SKILLS
 from ..model.words import quote
-from ..store.manifest import as_lf
-from .block import with_block
 from .changes import FileChange
 from .entries import has_section, with_entries
 from .layout import Body

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
-from ..load.text import read_if_present, shown
+from ..formats.text import read_if_present, shown
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
 

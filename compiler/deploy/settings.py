@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..load.text import decode
+from ..formats.text import decode
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
 from ..model.words import quote

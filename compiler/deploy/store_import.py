@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..load.json_file import parse_json
-from ..load.text import decode, read_if_present, shown
+from ..artifacts.manifest import digest
+from ..formats.json_file import parse_json
+from ..formats.text import decode, read_if_present, shown
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
-from ..store.manifest import digest
 
 # The entries of each scope, such as `mem:memories`, by id.
 Entries = dict[str, dict[str, Any]]

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..load.text import shown
+from ..artifacts.private import STORE_VARIABLE
+from ..formats.text import shown
 from ..model import ids
 from ..model.findings import Finding, Location
 from ..model.words import listing
-from ..store.private import STORE_VARIABLE
 
 MOST_ENTRIES = 2000
 

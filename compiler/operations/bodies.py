@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..artifacts.exclusive import exclusive
 from ..deploy.layout import Body, Layout
 from ..model.findings import CannotRun
 from ..proof.keys import key_owners
-from ..store.exclusive import exclusive
 from .project import AnyPath, Project
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from ..load.text import shown
+from ..artifacts.lock import read_lock
+from ..formats.text import shown
+from ..hosts.registry import has_team_members
 from ..model import ids
 from ..model.findings import BadInput, CannotRun, Finding, Location
 from ..model.words import quote
-from ..runtimes.registry import has_team_members
-from ..store.lock import read_lock
 
 TEAM_FILE = "equipo.json"
 TEAM_VARIABLE = "PI_OFICINAS_EQUIPO"

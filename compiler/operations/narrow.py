@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from ..model import ids
 from ..model.findings import Finding
 from ..model.words import quote
-from .build import Build
+from .compiling.build import Build
 
 
 def concerning(names: Collection[str], findings: Iterable[Finding], build: Build) -> list[Finding]:

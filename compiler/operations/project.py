@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ..load.catalog import load_catalog
-from ..load.policy_files import ON_DISK, Source, load_whole_policy
-from ..load.skills import load_skills
-from ..load.team import load_team
-from ..load.text import read_bytes, shown
+from ..catalog.load import load_catalog
+from ..formats.text import read_bytes, shown
+from ..hosts.compiler import Compiler
+from ..hosts.registry import RUNTIMES, agent_findings, checked_toolbox, restricted, usual_runtimes
 from ..model import ids
 from ..model.catalog import Catalog, Toolbox
 from ..model.findings import BadInput, CannotRun, Finding, Location, Severity, has_errors
@@ -19,20 +18,15 @@ from ..model.policy import ExceptionSpec, Policy, Skill
 from ..model.roles import Agent, Rule
 from ..model.team import Team
 from ..model.words import nearest, quote
+from ..policy.agents import resolve_agents
+from ..policy.exceptions import excuses, expiry_findings, idle_grants, with_exceptions
+from ..policy.include import ON_DISK, Source, load_whole_policy
+from ..policy.roles import Roles
+from ..policy.rules import resolve_rules
+from ..policy.skills import load_skills
+from ..policy.team import load_team
+from ..policy.tests import Test, resolve_tests
 from ..proof.subjects import Claim
-from ..resolve.agents import resolve_agents
-from ..resolve.exceptions import excuses, expiry_findings, idle_grants, with_exceptions
-from ..resolve.roles import Roles
-from ..resolve.rules import resolve_rules
-from ..resolve.tests import Test, resolve_tests
-from ..runtimes.compiler import Compiler
-from ..runtimes.registry import (
-    RUNTIMES,
-    agent_findings,
-    checked_toolbox,
-    restricted,
-    usual_runtimes,
-)
 from .locate import AnyPath as AnyPath
 from .locate import Paths as Paths
 from .locate import locate as locate

@@ -5,15 +5,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from ..load.text import shown
+from ..artifacts.private import gateway_log, prepare_store
+from ..client.settings import require_sdk
+from ..formats.text import shown
+from ..gateway.artifact import read_artifact
+from ..gateway.log_file import LogFile
 from ..model import ids
 from ..model.findings import BadInput, CannotRun, Finding
 from ..model.server import STORES, Server, rewritten
 from ..model.words import quote
-from ..servers.artifact import read_artifact
-from ..servers.log_file import LogFile
-from ..servers.settings import require_sdk
-from ..store.private import gateway_log, prepare_store
 
 # Long enough for the gateway that a restarting host has just closed to finish.
 _STORE_PATIENCE_SECONDS = 2.5
@@ -33,7 +33,7 @@ def serve(
         log_file = LogFile(Path(log or prepare_store(root, gateway_log(served.agent))))
         import anyio
 
-        from ..servers.front import run_gateway
+        from ..gateway.front import run_gateway
 
         anyio.run(run_gateway, served, servers, root, log_file, seconds)
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
+from ..catalog.identity import same_program, same_server
 from ..model.catalog import Catalog
 from ..model.server import AGENT_KEY, STORE, Server, server_texts, variables_in
 from ..model.words import listing, quote
-from ..resolve.identity import same_program, same_server
 from .graph import Graph
 
 _ALWAYS = (

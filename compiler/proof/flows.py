@@ -4,10 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ..catalog.identity import same_address
 from ..model.catalog import Toolbox
 from ..model.server import STORE, uses
 from ..model.surface import Names
-from ..resolve.identity import same_address
 from .graph import Graph
 from .subjects import Peers
 

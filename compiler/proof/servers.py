@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..load.catalog import built_in_catalogs
+from ..catalog.identity import same_server
+from ..catalog.load import built_in_catalogs
 from ..model import ids
 from ..model.catalog import Catalog, Toolbox
 from ..model.findings import Finding, editable, in_artifact
@@ -17,7 +18,6 @@ from ..model.roles import Agent
 from ..model.server import AGENT_KEY, STORE, STORES, Server, variables_in
 from ..model.surface import ServerUse
 from ..model.words import quote
-from ..resolve.identity import same_server
 from .keys import key_owners
 from .subjects import Claim, Subject
 

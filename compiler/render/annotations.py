@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote as escape_uri
 
+from ..artifacts.git import repository_root
 from ..model.findings import Finding, Location
 from ..model.ids import DESCRIPTIONS
 from ..proof.rules import RULES
-from ..store.git import repository_root
 from .findings import path_text
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"

@@ -3,7 +3,7 @@
 from click import style
 
 from ..model.words import printable
-from ..operations.catalog_diff import Diff, Review
+from ..operations.catalogs.changes import Diff, Review
 from .as_json import Json, result_json
 from .findings import findings_text, notes_text
 from .result import verdict

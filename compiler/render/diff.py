@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from ..comparison.safeguards import Weakening
+from ..comparison.surfaces import SurfaceChange, ToolChange
 from ..model.findings import editable, has_errors
 from ..model.words import count, listing, printable, quote
-from ..operations.diff import AgentDiff, Diff
-from ..proof.compare import SurfaceChange, ToolChange
-from ..review.safeguards import Weakening
+from ..operations.reviewing.diff import AgentDiff, Diff
 from .as_json import Json, finding_json, place, tokens_json
 from .explain import exposure_text
 from .findings import notes_text, path_text, tally

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 from textwrap import fill
 
+from ..hosts.registry import RUNTIMES
 from ..model import ids
 from ..model.host_tools import BASH, HOST_TOOLS
 from ..model.ids import Description
 from ..model.policy import ExceptionSpec
 from ..model.words import count, printable, quote
-from ..operations.explain import Explanation
+from ..operations.reviewing.explain import Explanation
 from ..proof.graph import Graph
 from ..proof.status import ToolStatus
 from ..proof.subjects import Peers
-from ..runtimes.registry import RUNTIMES
 from .as_json import Json, place, result_json
 from .findings import notes_text, path_text, tally
 from .table import table

@@ -15,14 +15,14 @@ from urllib.parse import urlencode
 
 import jinja2
 
+from ..hosts.registry import RUNTIMES
 from ..model.host_tools import HOST_TOOLS
 from ..model.ids import DESCRIPTIONS
 from ..model.words import count, natural, printable
-from ..operations.report import Report
-from ..operations.report_rows import Cell
-from ..operations.report_safeguards import Safeguard
+from ..operations.reporting.report import Report
+from ..operations.reporting.rows import Cell
+from ..operations.reporting.safeguards import Safeguard
 from ..proof.rules import RULES
-from ..runtimes.registry import RUNTIMES
 from .faults import Fault, faults
 from .findings import tally
 from .html_data import matrix_data, source_parts

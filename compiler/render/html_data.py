@@ -10,8 +10,8 @@ from ..model.catalog import Tool
 from ..model.findings import Location
 from ..model.host_tools import HOST_TOOLS
 from ..model.words import natural, printable
-from ..operations.report import Report
-from ..operations.report_rows import Cell, Row
+from ..operations.reporting.report import Report
+from ..operations.reporting.rows import Cell, Row
 from ..proof.graph import Graph
 from .faults import Fault
 from .html_terms import KINDS

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from ..model.words import count
-from ..operations.measure import Measurement
+from ..operations.sessions.measure import Measurement
 from .findings import notes_text
 from .table import table
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..model.words import count, listing, printable, quote
-from ..operations.usage import AgentUsage, Calls, Unused, Usage
+from ..operations.sessions.usage import AgentUsage, Calls, Unused, Usage
 from .as_json import Json, finding_json, place
 from .findings import findings_text, notes_text, tally
 from .table import table

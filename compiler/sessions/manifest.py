@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..load.document import Document, Step
-from ..load.json_file import parse_json
-from ..load.schema import schema, validate
-from ..load.text import decode, read_bytes, shown
+from ..formats.document import Document, Step
+from ..formats.json_file import parse_json
+from ..formats.schema import schema, validate
+from ..formats.text import decode, read_bytes, shown
 from ..model import ids
 from ..model.catalog import Word
 from ..model.findings import BadInput, Finding, has_errors

@@ -23,7 +23,7 @@ PATIENCE_SECONDS = 30
 # What a gateway imports. Once this process has them, a fork starts in milliseconds.
 WARM_MODULES = [
     "amac.operations.serve",
-    "amac.servers.front",
+    "amac.gateway.front",
     "anyio._backends._asyncio",
     "concurrent.futures.thread",
     "fasteners",

@@ -1,0 +1,191 @@
+"""When two entries are the same server, however they are named or spelt.
+
+A server is its address, or its command and arguments, together with the key that it is given.
+Where that is unclear the two are taken for one, which can only bind more.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from ..formats.secrets import looks_like_a_key
+from ..model.catalog import Catalog, Toolbox
+from ..model.server import (
+    AGENT_KEY,
+    SECTIONS,
+    STORE,
+    STORES,
+    VARIABLE,
+    Server,
+    server_texts,
+    uses,
+    variables_in,
+)
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_USUAL_PORTS = {"http": 80, "https": 443}
+_STORE_PATH = re.compile(re.escape(STORES) + r"/[\w-]+/[\w.-]+\.json")
+_FILLED_IN_BY_AMAC = variables_in(AGENT_KEY + STORE)
+
+# Commands that fetch a package and run it, and those that run some other program for it.
+_PACKAGE_RUNNERS = ("npx", "bunx", "pnpx", "uvx", "pipx")
+_RUNNERS = (*_PACKAGE_RUNNERS, "node", "deno", "bun", "python", "uv", "docker", "sh", "bash", "env")
+_SUBCOMMANDS = ("run", "exec", "tool")
+_FLAGS_WITH_A_VALUE = ("-e", "--env", "-v", "--volume", "--mount", "--directory", "--with")
+_VERSION = re.compile(r"(?<=[\w-])(@|==)(latest|[~^v]?\d[\w.+-]*)$")
+
+
+class _Address(NamedTuple):
+    """A command and its arguments, or the origin of a URL and the rest of it."""
+
+    program: str
+    arguments: tuple[str, ...]
+
+
+def same_server(one: Server, other: Server) -> bool:
+    if one == other:
+        return True
+    return same_address(one, other) and not _have_other_keys(one, other)
+
+
+def same_program(one: Server, other: Server) -> bool:
+    """Whether the two would be one server but for their arguments, path or key."""
+    return same_address(one, other) or not _programs(one).isdisjoint(_programs(other))
+
+
+def catalog_of(name: str, server: Server, toolbox: Toolbox) -> Catalog | None:
+    """The catalog that describes an entry: by its address, and failing that by its name."""
+    named = toolbox.catalogs.get(name)
+    if named and named.server and same_server(server, named.server):
+        return named
+    for catalog in toolbox.catalogs.values():
+        if catalog.server and same_server(server, catalog.server):
+            return catalog
+    return named
+
+
+def same_address(one: Server, other: Server) -> bool:
+    return _same_start(_start(one), _start(other))
+
+
+def _start(server: Server) -> tuple[str, ...]:
+    """The URL, or the command line. Every agent's own store reads alike in it."""
+    words = [server.get("url") or server.get("command", ""), *server.get("args", ())]
+    return tuple(_STORE_PATH.sub(STORE, "\0".join(words)).split("\0"))
+
+
+@lru_cache(maxsize=1024)
+def _same_start(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    for first in _addresses(one):
+        for second in _addresses(other):
+            words = [first.program, *first.arguments]
+            other_words = [second.program, *second.arguments]
+            if len(words) == len(other_words) and all(map(_same_word, words, other_words)):
+                return True
+    return False
+
+
+def _same_word(one: str, other: str) -> bool:
+    """`npx` may be `/usr/bin/npx`, and an agent's own key may be in any variable."""
+    if AGENT_KEY in one or AGENT_KEY in other:
+        return VARIABLE.sub(AGENT_KEY, one) == VARIABLE.sub(AGENT_KEY, other)
+    shorter, longer = sorted((one, other), key=len)
+    return one == other or (longer.startswith("/") and longer.endswith("/" + shorter))
+
+
+def _addresses(start: tuple[str, ...]) -> Iterator[_Address]:
+    """Two readings: with each variable set, and with each left to its default."""
+    yield _address([VARIABLE.sub(r"${\1}", word) for word in start])
+    yield _address([VARIABLE.sub(_default, word) for word in start])
+
+
+def _default(variable: re.Match[str]) -> str:
+    return variable[0] if variable[2] is None else variable[2]
+
+
+def _address(words: list[str]) -> _Address:
+    first, *arguments = words
+    if first.lower().startswith(("http://", "https://")):
+        return _url_address(first)
+    command = re.sub(r"\.(exe|cmd)$", "", posixpath.normpath(first))
+    command = re.sub(r"\bpython[\d.]+$", "python", command)
+    if posixpath.basename(command) in _PACKAGE_RUNNERS:
+        arguments = [_VERSION.sub("", word) for word in arguments if word not in ("-y", "--yes")]
+    return _Address(program=command, arguments=tuple(map(posixpath.normpath, arguments)))
+
+
+def _url_address(url: str) -> _Address:
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:  # A variable stands for the port.
+        return _Address(program=url.rstrip("/"), arguments=())
+    host = (parts.hostname or "").rstrip(".")
+    if host in _LOOPBACK:
+        host = _LOOPBACK[0]
+    origin = f"//{host}"
+    if port not in (None, _USUAL_PORTS[parts.scheme]):
+        origin += f":{port}"
+    path = posixpath.normpath("/" + unquote(parts.path).strip("/"))
+    query = sorted(filter(None, parts.query.split("&")))
+    return _Address(program=f"url:{origin}", arguments=(f"path:{path}", *query))
+
+
+def _programs(server: Server) -> set[str]:
+    """The origin, the packages, the script or the command that does the server's work."""
+    programs: set[str] = set()
+    for address in _addresses(_start(server)):
+        command = posixpath.basename(address.program)
+        if command in _RUNNERS:
+            programs.update(_run_by(address.arguments))
+        else:
+            programs.add(command)
+    return programs
+
+
+def _run_by(arguments: Iterable[str]) -> Iterator[str]:
+    previous = ""
+    for word in arguments:
+        if word.startswith("--package="):
+            yield word.removeprefix("--package=")
+        elif not (word.startswith("-") or word in _SUBCOMMANDS or previous in _FLAGS_WITH_A_VALUE):
+            yield word if word.startswith("@") else posixpath.basename(word)
+            return
+        previous = word
+
+
+def _have_other_keys(one: Server, other: Server) -> bool:
+    """An agent's own key, or none, sets no server apart: it could be the same as any."""
+    if _variables_in(one) == _variables_in(other):
+        return False
+    if uses(one, AGENT_KEY) or uses(other, AGENT_KEY):
+        return False
+    settings, other_settings = _variables_by_setting(one), _variables_by_setting(other)
+    for name in settings.keys() & other_settings.keys():
+        if settings[name].isdisjoint(other_settings[name]):
+            return True
+    keys, other_keys = _keys(settings), _keys(other_settings)
+    return bool(keys and other_keys) and keys.isdisjoint(other_keys)
+
+
+def _variables_in(server: Server) -> set[str]:
+    return variables_in("\n".join(server_texts(server))) - _FILLED_IN_BY_AMAC
+
+
+def _variables_by_setting(server: Server) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for section in SECTIONS:
+        for name, text in server.get(section, {}).items():
+            if variables := variables_in(text) - _FILLED_IN_BY_AMAC:
+                found.setdefault(name.lower(), set()).update(variables)
+    return found
+
+
+def _keys(settings: dict[str, set[str]]) -> set[str]:
+    keys = set()
+    for name, variables in settings.items():
+        keys |= {each for each in variables if looks_like_a_key(name) or looks_like_a_key(each)}
+    return keys

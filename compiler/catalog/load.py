@@ -1,0 +1,105 @@
+"""A catalog file to its tools, sets and server."""
+
+from functools import cache
+from typing import Any
+
+from ..formats.built_in import CATALOGS, data_folder
+from ..formats.document import Document
+from ..formats.schema import schema, validate
+from ..formats.secrets import without_sources
+from ..formats.yaml_file import parse_yaml
+from ..model import ids
+from ..model.catalog import MAX_TOOLS, Catalog, Tool, Word
+from ..model.findings import BUILT_IN, BadInput, Finding
+from .server import read_server
+
+
+def load_catalog(data: bytes, file: str, findings: list[Finding]) -> Catalog:
+    """A line that seems to hold a secret is kept out of every finding, raised or not."""
+    problems: list[Finding] = []
+    try:
+        document = parse_yaml(data, file, schema("catalog"), problems)
+        problems += validate(document, schema("catalog"))
+    except BadInput as error:
+        raise BadInput(*without_sources([*problems, *error.findings])) from None
+    if "catalog" not in document.data:
+        raise BadInput(*without_sources(problems))
+    catalog = _catalog(document, built_in_catalogs().get(document.data["catalog"]), problems)
+    findings += without_sources(problems)
+    return catalog
+
+
+@cache
+def built_in_catalogs() -> dict[str, Catalog]:
+    """The tests validate these files, so that every run need not."""
+    catalogs = {}
+    for name in CATALOGS:
+        data = (data_folder("catalogs") / f"{name}.yaml").read_bytes()
+        document = parse_yaml(data, f"{BUILT_IN}{name}.yaml", schema("catalog"), [])
+        catalogs[name] = _catalog(document, built_in=None, findings=[])
+    return catalogs
+
+
+def _catalog(document: Document, built_in: Catalog | None, findings: list[Finding]) -> Catalog:
+    data = document.data
+    kind, prefix, inherited_server = data.get("kind"), data.get("prefix"), None
+    if built_in:
+        kind, prefix, inherited_server = built_in.kind, built_in.prefix, built_in.server
+
+    tools = {}
+    for local, entry in (data.get("tools") or {}).items():
+        name = (prefix or "") + local
+        tools[name] = _tool(document, name, local, entry or {}, on_server=kind != "host")
+    if sum(not tool.gone for tool in tools.values()) > MAX_TOOLS:
+        findings.append(
+            Finding(
+                rule=ids.LIMIT,
+                message=f"the catalog has more than {MAX_TOOLS:,} tools",
+                at=document.key_at("tools"),
+                help="remove the tools that no agent needs",
+            )
+        )
+
+    sets = {key: document.words(data["sets"], "sets", key) for key in data.get("sets") or {}}
+    return Catalog(
+        name=data["catalog"],
+        kind=data.get("kind"),
+        prefix=data.get("prefix"),
+        tools=tools,
+        sets=sets,
+        server=read_server(document, inherited_server, findings),
+        at=document.at("catalog"),
+        instructions_digest=data.get("instructions_digest"),
+        stateless=data.get("stateless", False),
+    )
+
+
+def _tool(
+    document: Document, name: str, local: str, entry: dict[str, Any], on_server: bool
+) -> Tool:
+    reaches: tuple[Word, ...] = ()
+    if "reaches" in entry:
+        reaches = document.words(entry, "tools", local, "reaches")
+    return Tool(
+        name=name,
+        local=local,
+        catalog=document.data["catalog"],
+        on_server=on_server,
+        at=document.key_at("tools", local),
+        access=entry.get("access"),
+        effect=entry.get("effect"),
+        summary=entry.get("summary") or "",
+        reaches=reaches,
+        digest=entry.get("digest"),
+        size=entry.get("size"),
+        listed_size=entry.get("listed_size"),
+        gone=entry.get("gone", False),
+        marks=frozenset(filter(None, entry.get("marks", ()))),
+        arguments=_arguments(entry),
+    )
+
+
+def _arguments(entry: dict[str, Any]) -> tuple[str, ...] | None:
+    if "arguments" not in entry:
+        return None
+    return tuple(sorted({name for name in entry["arguments"] if name is not None}))

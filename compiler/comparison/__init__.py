@@ -1,0 +1,1 @@
+"""Compares two states of a project: what agents gain, and which safeguards are weaker."""

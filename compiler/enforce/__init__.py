@@ -1,0 +1,1 @@
+"""The verdict on one call, for the gateway, `explain` and the policy's tests."""

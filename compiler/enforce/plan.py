@@ -1,0 +1,141 @@
+"""gateway.json. The proof and the gateway both read it here, so they cannot disagree on it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+
+from ..formats.json_file import parse_json
+from ..formats.schema import schema, validate
+from ..formats.text import BOM, decode
+from ..model import ids
+from ..model.findings import BadInput, Finding, Location
+from ..model.limits import AS_JSON, NO_TERMS, Limit, Terms
+from ..model.server import Server
+from ..model.words import quote
+
+_Text = Annotated[str, msgspec.Meta(min_length=1)]
+_VariableName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
+_HeaderName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]+\Z")]
+_WholeSeconds = Annotated[int, msgspec.Meta(gt=0, le=86400)]
+_Seconds = Annotated[float, msgspec.Meta(gt=0, le=86400)]
+
+
+class _Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    argument: str
+    kind: Literal["under", "not_under", "hosts", "starts_with", "one_of", "at_most"]
+    values: Annotated[tuple[str | int | float | bool, ...], msgspec.Meta(min_length=1)]
+    base: str = "."
+
+    def __post_init__(self) -> None:
+        kinds = {type(value) for value in self.values}
+        if self.kind == "at_most" and (len(self.values) > 1 or not kinds <= {int, float}):
+            raise ValueError("`at_most` takes one number")
+        if self.kind not in AS_JSON and kinds != {str}:
+            raise ValueError(f"`{self.kind}` takes text")
+
+    def as_limit(self) -> Limit:
+        values = tuple(map(str, self.values))
+        if self.kind in AS_JSON:
+            values = tuple(json.dumps(value, ensure_ascii=False) for value in self.values)
+        return Limit(argument=self.argument, kind=self.kind, values=values, base=self.base)
+
+
+class Destination(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Where a call goes: a server, its name for the tool, and the definition that is pinned."""
+
+    server: str
+    name: str
+    digest: str | None
+    marks: frozenset[Literal["needs-person", "read-only"]] = frozenset()
+    arguments: tuple[str, ...] | None = None
+    limits: tuple[_Limit, ...] = ()
+    ask: bool = False
+    until: date | None = None
+
+    @property
+    def terms(self) -> Terms:
+        if self.arguments is None and not (self.limits or self.ask or self.until):
+            return NO_TERMS
+        limits = tuple(limit.as_limit() for limit in self.limits)
+        return Terms(limits=limits, arguments=self.arguments, asks=self.ask, until=self.until)
+
+
+class _Server(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    args: list[str] | None = None
+    command: _Text = ""
+    env: dict[_VariableName, str] | None = None
+    headers: dict[_HeaderName, str] | None = None
+    url: _Text = ""
+    store: str | None = None
+    auth: Literal["oauth"] | None = None
+    timeout: _WholeSeconds | _Seconds | None = None
+    instructions_digest: str | None = None
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    """Agents of one role differ only in `servers`, so the rest is decoded once for all of them."""
+
+    format_version: Literal[1]
+    servers: dict[str, _Server]
+    direct: msgspec.Raw
+    on_demand: msgspec.Raw
+    tools: msgspec.Raw
+
+
+# Compared by identity, so that what is derived from it can be cached.
+@dataclass(frozen=True, eq=False)
+class GatewayTools:
+    direct: tuple[str, ...]
+    on_demand: tuple[str, ...]
+    destinations: Mapping[str, Destination]
+    servers: frozenset[str]
+
+
+class GatewayPlan(NamedTuple):
+    servers: Mapping[str, Server]
+    tools: GatewayTools
+
+
+def load_gateway(data: bytes, file: str) -> GatewayPlan:
+    try:
+        found = msgspec.json.decode(data.removeprefix(BOM), type=_File)
+        tools = _tools(bytes(found.direct), bytes(found.on_demand), bytes(found.tools))
+    except (ValueError, RecursionError) as error:
+        raise _explained(error, data, file) from None
+    if tools is None:
+        message = "`direct` and `on_demand` must name each entry of `tools` once"
+        raise _fault(message, "tools", data, file)
+    if unknown := tools.servers.difference(found.servers):
+        raise _fault(f"no server {quote(min(unknown))}", "servers", data, file)
+    return GatewayPlan(servers=msgspec.to_builtins(found.servers), tools=tools)
+
+
+@lru_cache(maxsize=256)
+def _tools(raw_direct: bytes, raw_on_demand: bytes, raw_tools: bytes) -> GatewayTools | None:
+    direct = msgspec.json.decode(raw_direct, type=tuple[str, ...])
+    on_demand = msgspec.json.decode(raw_on_demand, type=tuple[str, ...])
+    destinations = msgspec.json.decode(raw_tools, type=dict[str, Destination])
+    if sorted(direct + on_demand) != sorted(destinations):
+        return None
+    servers = frozenset(destination.server for destination in destinations.values())
+    return GatewayTools(
+        direct=direct, on_demand=on_demand, destinations=destinations, servers=servers
+    )
+
+
+def _explained(error: Exception, data: bytes, file: str) -> BadInput:
+    """The file is refused already. The published schema only finds the line and the words."""
+    problems = validate(parse_json(decode(data, file), file), schema("gateway"))
+    if problems:
+        return BadInput(*problems)
+    return BadInput(Finding(rule=ids.SCHEMA, message=str(error).lower(), at=Location(file, 1)))
+
+
+def _fault(message: str, key: str, data: bytes, file: str) -> BadInput:
+    at = parse_json(decode(data, file), file).at(key)
+    return BadInput(Finding(rule=ids.SCHEMA, message=message, at=at))

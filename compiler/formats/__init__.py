@@ -1,0 +1,1 @@
+"""Reads and edits text, YAML, JSON and TOML, and keeps the place of every value."""

@@ -1,0 +1,58 @@
+"""Asks a person whether one call may go through. Only an explicit yes is a yes."""
+
+import json
+
+import anyio
+
+from ..client.failures import ServerDown
+from ..client.messages import Json
+from ..client.session import Caller
+from ..model.words import printable, quote
+from .calls import Refusal
+from .decisions import Entry
+
+SECONDS_TO_ANSWER = 600
+# A person must be shown all that they agree to, and nobody reads more than this.
+LONGEST_SHOWN = 100_000
+_FIELD = "allow"
+
+
+def question_about(agent: str, tool: str, arguments: Json) -> Json:
+    """Its one field is required and has no default, since Codex accepts an empty form by itself."""
+    lines = json.dumps(arguments, indent=2, ensure_ascii=False).split("\n")
+    shown = "\n".join(map(printable, lines))
+    field = {"type": "boolean", "title": "Allow this call?"}
+    return {
+        "message": f"Agent {quote(agent)} wants to call {quote(tool)} with these arguments:\n{shown}",
+        "requestedSchema": {"type": "object", "properties": {_FIELD: field}, "required": [_FIELD]},
+    }
+
+
+async def require_consent(
+    agent: str, tool: str, arguments: Json, caller: Caller, entry: Entry
+) -> None:
+    """Raises Refusal unless the person agrees."""
+    question = question_about(agent, tool, arguments)
+    if not caller.can_ask(question):
+        raise _refusal(tool, "this host cannot ask a person")
+    if len(question["message"]) > LONGEST_SHOWN:
+        raise _refusal(
+            tool, f"the arguments are too long to show, at over {LONGEST_SHOWN:,} characters"
+        )
+    entry.mark_asked()
+    try:
+        with anyio.fail_after(SECONDS_TO_ANSWER):
+            answer = await caller.ask(question)
+    except (TimeoutError, ServerDown):
+        raise _refusal(tool, "the question was not answered") from None
+    match answer:
+        case {"action": "accept", "content": {"allow": True}}:
+            return
+        case {"action": "cancel"}:
+            raise _refusal(tool, "the question was cancelled")
+    raise _refusal(tool, "the person did not agree")
+
+
+def _refusal(tool: str, reason: str) -> Refusal:
+    message = f"A person must agree to each call of {quote(tool)}, and {reason}. Nothing ran."
+    return Refusal(decision="refused", reason=reason, message=message)

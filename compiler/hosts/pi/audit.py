@@ -1,0 +1,100 @@
+"""What would stop or mislead a Pi agent, beyond its surface."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ...deploy.layout import Body
+from ...deploy.stores import store_of
+from ...formats.text import read_if_present, shown
+from ...model import ids
+from ...model.findings import BadInput, Finding, Location
+from ...model.words import count, listing
+from ..base import Audit, Live
+from .audit_env import env_findings
+from .audit_setup import rival_findings, unreadable_servers
+from .facts import ALLOWLIST, HERRAMIENTAS, NATIVE_MCP, PI, START_SCRIPT
+from .live import herramientas_of
+from .native import entries
+from .places import card_in, helper_name, pi_command, user_folder
+from .read_script import flags_of_amacs_script
+from .spawned import other_cards, read_card_tools
+
+
+def audit(body: Body, live: Live) -> Audit:
+    name, shared = body.agent.name, user_folder(body.layout, body.folder)
+    findings = list(script_findings(name, body.folder, pi_command(body.layout)))
+    cards = [card_in(body.folder, helper_name(name))]
+    if PI.spawn in live.surface.held:
+        others = list(other_cards(body))
+        findings += [_other_card(card).about(name) for card in others]
+        cards += others
+    findings += unreadable_cards(name, cards)
+    if body.agent.member:
+        findings += env_findings(name, body.folder, office=False, team=body.layout.team)
+    findings += unreadable_servers(name, [body.folder / ".pi", shared])
+    findings += adapter_findings(name, live, [shared])
+    return Audit(findings=findings, stores=stores_of(live))
+
+
+def script_findings(agent: str, folder: Path, pi: str | None) -> Iterator[Finding]:
+    """With no script there is no allowlist, which the proof reports."""
+    script, at = read_if_present(folder / START_SCRIPT), Location(shown(folder / START_SCRIPT))
+    if script is None:
+        return
+    flags = flags_of_amacs_script(script, pi)
+    if flags is None:
+        message = "has a start script that amac did not write, so its allowlist is not certain"
+        help = "run `amac apply --force`; keep your own steps in a script that calls this one"
+        yield Finding(rule=ids.START_SCRIPT, message=message, at=at, help=help).about(agent)
+    elif "--approve" not in flags:
+        message = "has an earlier start script: in a folder that Pi does not trust yet, "
+        message += "it starts without its own servers, skills and settings"
+        help = "run `amac apply` again"
+        yield Finding(
+            rule=ids.START_SCRIPT, message=message, at=at, help=help, severity="warning"
+        ).about(agent)
+
+
+def _other_card(card: Path) -> Finding:
+    message = "can spawn this card, which is no team member's, so its tools count as the agent's"
+    help = f"disable it, or take `{PI.spawn}` away"
+    return Finding(
+        rule=ids.HELPER_CARD,
+        message=message,
+        at=Location(shown(card)),
+        help=help,
+        severity="warning",
+    )
+
+
+def unreadable_cards(agent: str, cards: Iterable[Path]) -> Iterator[Finding]:
+    for card in cards:
+        try:
+            read_card_tools(read_if_present(card) or b"", shown(card))
+        except BadInput as error:
+            cause = error.findings[0]
+            message = f"can spawn a card whose tools are not certain: {cause.message}"
+            yield Finding(rule=ids.CARD, message=message, at=cause.at, help=cause.help).about(agent)
+
+
+def adapter_findings(agent: str, live: Live, user_folders: list[Path]) -> Iterator[Finding]:
+    """The part that an office shares."""
+    yield from rival_findings(agent, [live.folder / ".pi", *user_folders])
+    catalog = herramientas_of(live.files)
+    if catalog is None or ALLOWLIST not in live.files:
+        return
+    if left_out := catalog.names - live.surface.policy_names.keys():
+        yield Finding(
+            rule=ids.ALLOWLIST_MISMATCH,
+            message=f"lists {count(len(left_out), 'tool')} in `{HERRAMIENTAS}` that its allowlist "
+            f"leaves out, so it does not have them: {listing(left_out, 20)}",
+            at=live.place(HERRAMIENTAS, None),
+            help="grant them or drop them",
+            severity="warning",
+        ).about(agent)
+
+
+def stores_of(live: Live) -> list[Path]:
+    configured = entries(live.files.get(NATIVE_MCP))
+    stores = [store_of(name, entry, live.folder) for name, entry in configured.items()]
+    return list(filter(None, stores))

@@ -1,0 +1,147 @@
+"""Reads a body's files into the shape of an artifact, so that one read-back judges both."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...catalog.tool_list import load_tool_list
+from ...deploy.layout import Body
+from ...formats.block import block_in
+from ...formats.text import read_if_present, shown
+from ...model.catalog import Toolbox
+from ...model.findings import BadInput, Location
+from ...model.surface import Files, Names, Surface
+from ..base import Live
+from .adapter_files import Herramientas, load_herramientas
+from .facts import (
+    ADAPTER,
+    ALLOWLIST,
+    APPEND_SYSTEM,
+    FLAG,
+    HELPER,
+    HERRAMIENTAS,
+    LAUNCHER,
+    NATIVE_MCP,
+    PROMPT,
+    SETTINGS,
+    START_SCRIPT,
+    TOOL_CACHE,
+)
+from .names import SERVER_PREFIXES, host_tools
+from .native import Entries, entries
+from .places import card_in, helper_name, user_folder
+from .read_back import Seen, listed, read_back
+from .read_script import script_allowlist
+from .settings import inline_budget
+from .spawned import other_cards, spawned_tools
+
+
+@dataclass
+class BodyFiles:
+    """A body's files under the names that they have in an artifact, and where each came from."""
+
+    folder: Path
+    files: dict[str, bytes]
+    places: dict[str, Location]
+
+    def add_list(self, name: str, tools: Iterable[str], at: Location) -> None:
+        self.files[name] = (",".join(sorted(tools)) + "\n").encode(errors="replace")
+        self.places[name] = at
+
+    def add_helper(self, cards: Sequence[Path]) -> None:
+        """A helper may be spawned from any copy of its card."""
+        self.places[HELPER] = Location(shown(cards[-1]))
+        tools: set[str] = set()
+        for card in cards:
+            data = read_if_present(card)
+            if data is not None:
+                tools |= spawned_tools(data)
+                self.add_list(HELPER, tools, Location(shown(card)))
+
+    def add_script(self) -> None:
+        script = self.folder / START_SCRIPT
+        if allowlist := script_allowlist(read_if_present(script) or b""):
+            self.files[ALLOWLIST] = allowlist.tools.encode()
+            self.places[ALLOWLIST] = Location(shown(script), allowlist.line)
+
+    def add_user_settings(self, user_folder: Path) -> None:
+        """Pi takes from them what the project's leave out."""
+        shared = read_if_present(user_folder / SETTINGS)
+        if inline_budget(self.files.get(SETTINGS)) is None and shared is not None:
+            self.files[SETTINGS] = shared
+
+    def seen(self, toolbox: Toolbox, office: bool) -> Seen:
+        """A host tool that the files name is taken to be installed."""
+        named = set(listed(self.files, ALLOWLIST) or ())
+        if catalog := herramientas_of(self.files):
+            named |= catalog.names
+        host = set(host_tools(toolbox))
+        for name in named:
+            if not name.startswith((*SERVER_PREFIXES, "+", "-")) and "*" not in name:
+                host.add(name)
+        unregistered = LAUNCHER.leader_only if office else LAUNCHER.office_only
+        cerebro = None
+        # A cache that the adapter cannot read is no cache.
+        with suppress(BadInput, FileNotFoundError, NotADirectoryError):
+            cerebro = inventory_of(self.folder / TOOL_CACHE)
+        return Seen(host=frozenset(host.difference(unregistered)), cerebro=cerebro)
+
+    def live(self, surface: Surface) -> Live:
+        return Live(surface=surface, files=self.files, folder=self.folder, places=self.places)
+
+
+def read_body(folder: Path, without: Collection[Path] = ()) -> BodyFiles:
+    """The files that every Pi body can have. It has no allowlist yet."""
+    found = BodyFiles(folder=folder, files={}, places={})
+    for name in (HERRAMIENTAS, FLAG, NATIVE_MCP, SETTINGS):
+        path = folder / ".pi" / name
+        found.places[name] = Location(shown(path))
+        data = read_if_present(path)
+        if data is not None and path not in without:
+            found.files[name] = data
+    found.places[PROMPT] = Location(shown(folder / APPEND_SYSTEM))
+    if block := block_in(read_if_present(folder / APPEND_SYSTEM) or b""):
+        found.files[PROMPT] = block
+    return found
+
+
+def read_live(body: Body, without: Collection[Path]) -> Live:
+    found = read_body(body.folder, without)
+    shared = entries(read_if_present(user_folder(body.layout, body.folder) / NATIVE_MCP))
+    if shared:
+        merged = _over(shared, entries(found.files.get(NATIVE_MCP)))
+        found.files[NATIVE_MCP] = json.dumps({"mcpServers": merged}).encode()
+    found.add_user_settings(user_folder(body.layout, body.folder))
+    found.add_script()
+    found.add_helper([card_in(body.folder, helper_name(body.agent.name))])
+
+    card_tools: set[str] = set()
+    for card in other_cards(body):
+        card_tools |= spawned_tools(read_if_present(card) or b"")
+    seen = found.seen(body.toolbox, office=False)._replace(card_tools=frozenset(card_tools))
+    return found.live(read_back(found.files, body.toolbox, seen))
+
+
+def _over(shared: Entries, own: Entries) -> Entries:
+    """A project's entry replaces the user's of that name, unless it only sets exposures."""
+    merged = dict(shared)
+    for name, entry in own.items():
+        if entry.keys().isdisjoint(("command", "url", "type")):
+            merged[name] = {**shared.get(name, {}), **entry}
+        else:
+            merged[name] = entry
+    return merged
+
+
+def herramientas_of(files: Files) -> Herramientas | None:
+    """None if the file is missing, or the adapter would refuse it."""
+    try:
+        return load_herramientas(files.get(HERRAMIENTAS, b""), HERRAMIENTAS)
+    except BadInput:
+        return None
+
+
+def inventory_of(path: Path) -> Names:
+    return frozenset(ADAPTER.prefix + name for name in load_tool_list(path))

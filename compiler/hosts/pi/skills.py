@@ -1,0 +1,18 @@
+"""How a Pi agent calls the tools that its skills name."""
+
+from ...catalog.toolbox import mangled
+from ...model.surface import Surface
+from .facts import ADAPTER
+
+
+def call_line(surface: Surface, tool: str) -> str:
+    """The proof has shown that the agent can call it."""
+    if tool not in surface.callable_tools:
+        return "you do not have it."
+    access = surface.by_tool[tool][0]
+    if access.exposure == "direct":
+        return f"call your tool `{access.name}`."
+    if access.exposure == "on_demand":
+        script = f"return await tools.{mangled(access.name)}({{...}})"
+        return f"a direct call fails. Call `codemode` with the script `{script}`."
+    return f"switch its group on with `{ADAPTER.activator}`, then call `{access.name}`."

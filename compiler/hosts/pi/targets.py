@@ -1,0 +1,126 @@
+"""What goes where in a Pi body."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from ...deploy.layout import Body
+from ...deploy.targets import (
+    Entries,
+    MarkedBlock,
+    PrivateStore,
+    SkillsFolder,
+    Target,
+    ToolsLine,
+    WholeFile,
+)
+from ...formats.text import shown
+from ...model.catalog import Toolbox
+from ...model.findings import BadInput
+from ...model.surface import Files, Surface
+from ...model.words import quote
+from ..emit import store_path
+from ..read_back import skill_pins
+from ..skills import how_to_call
+from .card import CardRefused
+from .card_edit import card_finding, missing_card, with_tools
+from .facts import (
+    ALLOWLIST,
+    APPEND_SYSTEM,
+    FLAG,
+    HELPER,
+    HERRAMIENTAS,
+    NATIVE_MCP,
+    PROMPT,
+    SETTINGS,
+    START_SCRIPT,
+)
+from .native import entries
+from .places import card_in, helper_name, pi_command, user_folder
+from .read_back import read_back
+from .settings import inline_budget
+from .skills import call_line
+from .start_script import start_script
+
+
+def targets(body: Body, files: Files) -> Iterator[Target]:
+    yield from adapter_targets(body, files)
+    helper_card = card_in(body.folder, helper_name(body.agent.name))
+    yield from card_targets(body, files, HELPER, [helper_card], for_launcher=False)
+    script = start_script(_line(files[ALLOWLIST]), pi_command(body.layout))
+    yield WholeFile(path=body.folder / START_SCRIPT, content=script, mode=0o755)
+    if NATIVE_MCP in files:
+        yield from _server_targets(body, files)
+    yield from skills_targets(body, files, read_back)
+
+
+def adapter_targets(body: Body, files: Files) -> Iterator[Target]:
+    """An artifact for traditional mode has no flag, so the body's goes, whoever put it there."""
+    for name in (HERRAMIENTAS, FLAG):
+        yield WholeFile(path=body.folder / ".pi" / name, content=files.get(name))
+    budget = inline_budget(files.get(SETTINGS))
+    if budget is not None:
+        settings = body.folder / ".pi" / SETTINGS
+        yield Entries(path=settings, key="codemode", entries={"inlineBudget": budget})
+    if PROMPT in files:
+        yield MarkedBlock(path=body.folder / APPEND_SYSTEM, text=_line(files[PROMPT]))
+
+
+def apply_advice(body: Body, changing: Collection[Path]) -> Iterator[str]:
+    name = quote(body.agent.name)
+    folder = Path(os.path.realpath(body.folder))
+    if folder / START_SCRIPT in changing:
+        yield (
+            f"`{START_SCRIPT}` starts {name} with `--approve`, which trusts {quote(shown(body.folder))}: "
+            "Pi loads the settings, servers, skills and prompts in its `.pi`, "
+            "and runs the extensions and packages there"
+        )
+    own, shared = folder / APPEND_SYSTEM, user_folder(body.layout, body.folder) / "APPEND_SYSTEM.md"
+    if own in changing and not own.exists() and shared.is_file():
+        yield (
+            f"{name} gets a `{APPEND_SYSTEM}`, so Pi no longer reads {quote(shown(shared))} for it: "
+            "copy what it needs from there"
+        )
+
+
+def skills_targets(
+    body: Body, files: Files, read_back: Callable[[Files, Toolbox], Surface]
+) -> Iterator[Target]:
+    if pins := skill_pins(files):
+        line = partial(call_line, read_back(files, body.toolbox))
+        folder = body.folder / ".pi" / "skills"
+        yield SkillsFolder(path=folder, pins=pins, how_to_call=partial(how_to_call, line=line))
+
+
+def card_targets(
+    body: Body, files: Files, source: str, cards: Iterable[Path], for_launcher: bool
+) -> Iterator[Target]:
+    """Each card gets the artifact's `source` file, if it has one, as its `tools:` line."""
+    agent = body.agent.name
+
+    def edit(card: Path, old: bytes | None) -> bytes:
+        if old is None:
+            raise BadInput(missing_card(agent, card, helper=source == HELPER))
+        try:
+            return with_tools(old, _line(files[source]), for_launcher)
+        except CardRefused as refusal:
+            raise BadInput(card_finding(agent, card, refusal, "refuse or misread")) from None
+
+    if source in files:
+        for card in cards:
+            yield ToolsLine(path=card, edit=partial(edit, card))
+
+
+def _server_targets(body: Body, files: Files) -> Iterator[Target]:
+    """Pi starts a server under the user's umask, so a private store has to be there first."""
+    servers = entries(files[NATIVE_MCP])
+    yield Entries(path=body.folder / ".pi" / NATIVE_MCP, key="mcpServers", entries=servers)
+    for name, server in servers.items():
+        store = store_path(body.agent, name)
+        if store in repr(server):
+            yield PrivateStore(folder=body.folder, store=store, server=server)
+
+
+def _line(data: bytes) -> str:
+    return data.decode(errors="replace").strip()

@@ -1,1 +1,0 @@
-"""Files in; located, validated values out."""

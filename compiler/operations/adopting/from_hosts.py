@@ -1,0 +1,151 @@
+"""`amac init --from`: a policy that keeps what some hosts' configs give today."""
+
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...client.settings import require_sdk
+from ...formats.text import shown
+from ...hosts.mcp.facts import hosts
+from ...hosts.mcp.host_config import HostConfig, filtered_out, under_rules
+from ...hosts.mcp.host_entry import catalog_name
+from ...model.catalog import Catalog, Tool
+from ...model.findings import CannotRun
+from ...model.surface import Names
+from ...model.words import count, listing, quote
+from .host_policy_text import HostedDraft, hosted
+from .servers import Importer, Use
+
+
+class HostedPolicy(NamedTuple):
+    """`tighten` says what to take away first."""
+
+    files: dict[Path, bytes]
+    agents: list[str]
+    notes: list[str]
+    tighten: list[str]
+
+
+class _Access(NamedTuple):
+    catalogs: Names
+    denied: Names
+    asked: Names
+
+
+def draft_policy(
+    configs: Sequence[HostConfig],
+    policy_file: Path,
+    seconds: float,
+    progress: Callable[[str], None],
+) -> HostedPolicy:
+    """Starts each server once, and writes nothing."""
+    require_sdk()
+    root = Path(os.path.abspath(policy_file.parent))
+    files = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        importer = Importer(root, Path(scratch), progress)
+        for config in configs:
+            importer.read(config)
+        importer.import_all(seconds)
+        for path in sorted(Path(scratch).rglob("*")):
+            if path.is_file():
+                in_project = policy_file.parent / "catalogs" / path.relative_to(scratch)
+                files[in_project] = path.read_bytes()
+    if not importer.catalogs:
+        names = listing(shown(config.file) for config in configs)
+        help = "; ".join(importer.notes) or "add a server to it first"
+        raise CannotRun(f"no server of {names} could be imported, so nothing was written", help)
+    notes = importer.notes
+    drafts = list(_drafts(importer.uses, importer.catalogs, root, notes))
+    text = hosted(drafts, [f"catalogs/{name}.yaml" for name in importer.catalogs])
+    files[policy_file] = text.encode()
+    notes.append(
+        "every tool was classed `agent`, and its effect is the server's own word: review them"
+    )
+    return HostedPolicy(
+        files=files,
+        agents=[draft.name for draft in drafts],
+        notes=notes,
+        tighten=list(_tighten(drafts, importer.catalogs)),
+    )
+
+
+def _drafts(
+    uses: Sequence[Use], catalogs: Mapping[str, Catalog], root: Path, notes: list[str]
+) -> Iterator[HostedDraft]:
+    """Hosts in one folder are one agent if they share a config, or have the same tools."""
+    by_config = defaultdict(list)
+    for use in uses:
+        by_config[use.config.folder, hosts()[use.config.host].config].append(use)
+    agents: dict[tuple[Path, _Access], list[str]] = defaultdict(list)
+    for (folder, config), its_uses in by_config.items():
+        names = list(dict.fromkeys(use.config.host for use in its_uses))
+        if len(names) > 1:
+            notes.append(f"{listing(names)} both read {config}, so each gets the other's servers")
+        agents[folder, _access(its_uses, catalogs, notes)] += names
+    taken: set[str] = set()
+    for (folder, access), names in agents.items():
+        body = Path(os.path.relpath(folder, root))
+        name = "coder" if len(agents) == 1 else catalog_name(f"{names[0]} {body.name}")
+        while name in taken:
+            name += "-2"
+        taken.add(name)
+        is_inside = folder.is_relative_to(root)
+        tools = [tool for each in sorted(access.catalogs) for tool in catalogs[each].tools.values()]
+        kept = [tool for tool in tools if tool.name not in access.denied]
+        example = min(kept, key=lambda tool: tool.effects != {"read"}, default=None)
+        yield HostedDraft(
+            name=name,
+            hosts=names,
+            body=(body if is_inside else folder).as_posix(),
+            is_portable=is_inside,
+            allow=frozenset(f"{each}/all" for each in access.catalogs),
+            deny=access.denied,
+            ask=access.asked,
+            example=example.name if example else None,
+        )
+
+
+def _access(uses: Sequence[Use], catalogs: Mapping[str, Catalog], notes: list[str]) -> _Access:
+    denied: set[str] = set()
+    asked: set[str] = set()
+    for config, entry, catalog in uses:
+        host = hosts()[config.host]
+        names = {tool.local: tool.name for tool in catalogs[catalog].tools.values()}
+        out = filtered_out(entry, host, names) | under_rules("deny", entry.name, config, names)
+        with_question = under_rules("ask", entry.name, config, names) - out
+        if with_question and not host.elicits:
+            notes.append(
+                f"{config.host} cannot show the gateway's question, so what it asked about "
+                f"is denied: {listing(names[tool] for tool in with_question)}"
+            )
+            out |= with_question
+        denied.update(names[tool] for tool in out)
+        asked.update(names[tool] for tool in with_question)
+    return _Access(
+        catalogs=frozenset(use.catalog for use in uses),
+        denied=frozenset(denied),
+        asked=frozenset(asked - denied),
+    )
+
+
+def _tighten(drafts: Sequence[HostedDraft], catalogs: Mapping[str, Catalog]) -> Iterator[str]:
+    names = {name for draft in drafts for name in draft.hosts}
+    able = [name for name in names if any("shell" in each.kinds for each in hosts()[name].deny)]
+    if able:
+        yield f"the shell of {listing(able)} gets round every other rule: add `host/shell` to `deny`"
+    open_tools: dict[str, Tool] = {}
+    for draft in drafts:
+        for name, catalog in catalogs.items():
+            if f"{name}/all" in draft.allow:
+                free = catalog.tools.keys() - draft.deny - draft.ask
+                open_tools.update({tool: catalog.tools[tool] for tool in free})
+    if destructive := [name for name, tool in open_tools.items() if "destructive" in tool.effects]:
+        yield f"{count(len(destructive), 'tool')} can destroy data; deny what is not needed: {listing(destructive, 5)}"
+    for name, catalog in catalogs.items():
+        reading = sum(tool.effects == {"read"} for tool in catalog.tools.values())
+        if 0 < reading < len(catalog.tools):
+            yield f"{quote(name + '/read')} in place of `{name}/all` keeps {reading} of its {len(catalog.tools)} tools"

@@ -1,0 +1,174 @@
+"""The amac.yaml that `init` writes. It is made as text, to be short and commented."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from textwrap import fill
+
+from ...deploy.adoption import Adoption, Draft
+from ...model.catalog import Toolbox
+from ...model.roles import DEFAULT_PROFILE, Role
+from ...model.team import Team
+
+EXTENSIONS_FILE = "catalogs/extensions.yaml"
+HEAD = """\
+# Who may use which tools. Nothing is granted unless allowed, and `deny` beats every grant.
+# After an edit: `amac compile`, `amac diff`, commit, `amac apply`.
+version: 1
+"""
+_RULES = """
+# Conditions of your own, proved on everything that an agent can reach:
+# rules:
+#   - name: writers do not review
+#     separate: [cb_vault_write, cb_task_review]
+"""
+_LISTING = (
+    "    listing_tokens: 0               # names optional tools, and does not list them in full"
+)
+_TESTS = """
+# What the policy is meant to do. `compile` and `check` fail if it stops doing it.
+tests:
+"""
+_STARTER_ROLES = f"""
+roles:
+  chief:
+    extends: lider                  # creates, assigns and reviews tasks
+{_LISTING}
+    # privileged: [cb_agent_list]   # leader and admin tools, by exact name only
+  member:
+    extends: subagente              # reads files, and works on tasks, mail and memory
+{_LISTING}
+    # allow: [edit, write, cb_checkpoint_*]
+    # deny: [pi/shell]
+"""
+_ADOPTED_ROLES = "\n# What the agents had when they were adopted. Rename and narrow them.\nroles:\n"
+_AGENTS = """
+# To keep one out of AMA for now, write `{role: ROLE, mode: traditional}`.
+agents:
+"""
+
+
+def starter(team: Team) -> str:
+    roles = dict.fromkeys(team.members, "member") | {team.leader: "chief"}
+    agents = [f"  {key_text(name)}: {role}" for name, role in roles.items()]
+    return HEAD + _STARTER_ROLES + _AGENTS + joined(agents) + _tests(roles) + _RULES
+
+
+def _tests(roles: Mapping[str, str]) -> str:
+    """For the first two, as a pattern. An agent whose line is lost would get its built-in role."""
+    lines = []
+    for name in list(roles)[:2]:
+        expectations = f"role: {roles[name]}, cannot: [cb_leader_provision]"
+        lines.append(f"  - {{agent: {key_text(name)}, {expectations}}}")
+    return _TESTS + joined(lines)
+
+
+def adopted(
+    team: Team, adoptions: Mapping[str, Adoption], built_in: Mapping[str, Role], toolbox: Toolbox
+) -> str:
+    """An agent always gets a role of the policy's own, since that is where `listing_tokens` goes."""
+    agent_roles: dict[Draft, str] = {}
+    helper_roles = {}
+    for name, role in built_in.items():
+        helper_roles[Draft(profile=role.profile, allow=frozenset(role.grants))] = name
+    role_lines: list[str] = []
+    agent_lines = []
+    for agent in team.members:
+        adoption = adoptions.get(agent)
+        if adoption is None:
+            agent_lines.append(f"  # {agent} has no body here, so it has its built-in role")
+            continue
+        # An underscore keeps a role's name apart from every agent's.
+        if adoption.role not in agent_roles:
+            agent_roles[adoption.role] = f"like_{agent}"
+            role_lines += [*_role(f"like_{agent}", adoption.role, built_in, toolbox), _LISTING]
+        entry = agent_roles[adoption.role]
+        if helper := adoption.helper:
+            if helper not in helper_roles:
+                helper_roles[helper] = f"helper_of_{agent}"
+                role_lines += _role(f"helper_of_{agent}", helper, built_in, toolbox)
+            entry = f"{{role: {entry}, helper: {helper_roles[helper]}}}"
+        agent_lines.append(f"  {key_text(agent)}: {entry}")
+
+    text = HEAD
+    if any(adoption.extensions for adoption in adoptions.values()):
+        text += f"catalogs: [{EXTENSIONS_FILE}]\n"
+    text += _ADOPTED_ROLES + joined(role_lines) + _AGENTS + joined(agent_lines)
+    return (
+        text + _tests({name: agent_roles[each.role] for name, each in adoptions.items()}) + _RULES
+    )
+
+
+def extensions_catalog(names: Iterable[str]) -> str:
+    tools = "".join(f"  {key_text(name)}: {{access: agent}}\n" for name in sorted(names))
+    comment = "# Tools that the team's files name and no built-in catalog has. Check each one: it may be a typo.\n"
+    return f"{comment}version: 1\ncatalog: extensions\nkind: host\ntools:\n{tools}"
+
+
+def _role(name: str, draft: Draft, built_in: Mapping[str, Role], toolbox: Toolbox) -> Iterator[str]:
+    allow = _with_whole_servers(draft.allow, toolbox)
+    parent = _largest_parent(draft, built_in)
+    yield f"  {name}:"
+    if parent:
+        yield f"    extends: {parent.name}"
+        allow -= parent.grants.keys()
+    if draft.profile != (parent.profile if parent else DEFAULT_PROFILE):
+        yield f"    profile: {draft.profile}"
+    if allow:
+        yield list_text("    allow: ", allow)
+    if draft.groups:
+        yield "    groups:"
+    for group in draft.groups:
+        yield f"      {key_text(group.name)}:"
+        yield f"        line: {_text(group.line)}"
+        yield list_text("        tools: ", group.tools)
+
+
+def _largest_parent(draft: Draft, built_in: Mapping[str, Role]) -> Role | None:
+    tools = draft.allow.union(*(group.tools for group in draft.groups))
+    parents = []
+    for role in built_in.values():
+        if role.name != "mini" and role.grants.keys() <= tools:
+            parents.append(role)
+    return max(parents, key=lambda role: len(role.grants), default=None)
+
+
+def _with_whole_servers(tools: Iterable[str], toolbox: Toolbox) -> set[str]:
+    """`CATALOG/all` in place of every ordinary tool of a server."""
+    selectors = set(tools)
+    for catalog in toolbox.catalogs.values():
+        whole = f"{catalog.name}/all"
+        ordinary = {tool for tool in toolbox.sets[whole] if toolbox.tools[tool].access == "agent"}
+        if catalog.kind == "server" and ordinary <= selectors:
+            selectors = (selectors - ordinary) | {whole}
+    return selectors
+
+
+def list_text(start: str, names: Iterable[str]) -> str:
+    indent = " " * (len(start) + 1)
+    items = f"[{', '.join(map(key_text, sorted(names)))}]"
+    return fill(
+        items,
+        100,
+        initial_indent=start,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def key_text(name: str) -> str:
+    """amac reads `no` as a name, and an editor's YAML parser may not."""
+    return json.dumps(name) if re.fullmatch("y|n|yes|no|on|off|true|false|null", name) else name
+
+
+def _text(line: str) -> str:
+    # YAML has no escape for half of a surrogate pair.
+    whole = line.encode(errors="replace").decode()
+    escaped = whole.replace("\\", "\\\\").replace('"', '\\"')
+    characters = [char if char.isprintable() else f"\\U{ord(char):08x}" for char in escaped]
+    return f'"{"".join(characters)}"'
+
+
+def joined(lines: Iterable[str]) -> str:
+    return "".join(line + "\n" for line in lines)

@@ -1,0 +1,234 @@
+"""`amac audit`: the proof on what is deployed, and what else would stop or mislead it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from ...deploy.layout import Body
+from ...deploy.ledger import Ledger
+from ...deploy.plan import Planner, missing_body
+from ...deploy.stores import store_findings
+from ...formats.text import shown
+from ...hosts.assumptions import assumptions
+from ...hosts.base import Live
+from ...hosts.registry import RUNTIMES
+from ...model import ids
+from ...model.findings import BadInput, CannotRun, Finding, Location
+from ...model.roles import DEFAULT_PROFILE, Role
+from ...model.server import Server
+from ...model.surface import Surface
+from ...model.words import listing, quote
+from ...policy.load import built_in_policy
+from ...proof.prove import Proof, prove
+from ...proof.subjects import Subject
+from ..bodies import bodies_of, layout_of, open_ledger
+from ..compiling.build import Build
+from ..deploying.plan import plan_body
+from ..narrow import concerning
+from ..project import AnyPath, open_project
+from ..result import Result
+from .shares import AppliedShares
+
+
+def audit(
+    team: AnyPath | None = None,
+    policy: AnyPath | None = None,
+    out: AnyPath | None = None,
+    *,
+    base: AnyPath | None = None,
+    strict: bool = False,
+    agents: Collection[str] = (),
+) -> Result:
+    """Proves each body as it stands: against the policy, or with none against classes and caps.
+
+    With `agents`, it reports only what concerns them.
+    """
+    project = open_project(team, policy, out, team_bom="error")
+    asked = list(dict.fromkeys(project.agent(name).name for name in agents))
+    layout = layout_of(project, base)
+    with open_ledger(layout, writing=False) as ledger:
+        run = _TeamAudit(Build(project), ledger)
+    notes = []
+    if not project.paths.policy:
+        notes.append("there is no policy, so only classes and caps are proved")
+    bodies = bodies_of(project, layout)
+    for name in project.agents:
+        if name in bodies:
+            run.examine(bodies[name])
+        elif name in asked:
+            raise CannotRun(f"{quote(name)} has no body to audit", "give it a `body` in the policy")
+        elif not asked:
+            notes.append(f"{quote(name)} has no `body` in the policy, so it was not audited")
+    run.findings += run.shares.left_behind(bodies)
+    if not run.subjects and not run.findings:
+        raise CannotRun("no agent has a body to audit", "give agents a `body` in the policy")
+
+    proof = prove(project.claim, _needed_for(asked, run.subjects))
+    about_agents = [*proof.findings, *run.findings, *store_findings(run.stores)]
+    about_agents.sort(key=lambda finding: (finding.severity, finding.agent or ""))
+    findings = [_as_deployed(finding, proof) for finding in project.findings]
+    for runtime in RUNTIMES.values():
+        if project.paths.team:
+            findings += runtime.audit_team_file(project.paths.team, layout.base)
+    findings += about_agents
+    for subject in proof.subjects:
+        if subject.is_rolled_back:
+            findings.append(run.build.rollback_warning(subject.agent.name, proof))
+    if asked:
+        findings = concerning(asked, findings, run.build)
+    result = Result(
+        findings=findings,
+        proof=proof,
+        states=run.states,
+        assumptions=assumptions(proof, live=True),
+        notes=notes,
+        only=[name for name in asked if name in proof.graph.peers_of],
+    )
+    return result.strictly() if strict else result
+
+
+def _as_deployed(finding: Finding, proof: Proof) -> Finding:
+    """Says of an exception that has ended whether the agent still has its tools."""
+    peers = proof.graph.peers_of.get(finding.agent or "")
+    if finding.rule != ids.EXPIRED or peers is None or peers.runtime.keeps_terms:
+        return finding
+    ended = [tool for tool, each in peers.role.excepted.items() if each.until_at == finding.at]
+    if kept := peers.surface.held.intersection(ended):
+        still = f"and it still has {listing(kept)} until the next `apply`"
+        return replace(finding, message=f"{finding.message}, {still}")
+    return finding
+
+
+def _needed_for(asked: Collection[str], subjects: list[Subject]) -> list[Subject]:
+    """What an agent reaches depends on the others only if it can spawn them."""
+    own = [subject for subject in subjects if subject.agent.name in asked]
+    spawnings = [subject.surface.spawning for subject in own]
+    if not asked or any(spawning and spawning.team for spawning in spawnings):
+        return subjects
+    return own
+
+
+def role_without_policy(surface: Surface, is_an_office: bool) -> Role:
+    """It grants nothing, and has the cap that the body claims. An office may claim no higher one."""
+    if is_an_office or surface.profile is None:
+        return _bare_role(DEFAULT_PROFILE)
+    return _bare_role(surface.profile)
+
+
+@cache
+def _bare_role(profile: str) -> Role:
+    cap = built_in_policy().profiles[profile].cap
+    return Role(name=profile, profile=profile, cap=cap.most if cap else 0)
+
+
+def _written(surface: Surface) -> dict[str, Server]:
+    return {server.name: server.written for server in surface.servers}
+
+
+class _TeamAudit:
+    def __init__(self, build: Build, ledger: Ledger) -> None:
+        self.build = build
+        self.subjects: list[Subject] = []
+        self.findings: list[Finding] = list(build.lost_policy())
+        self.states: dict[str, str] = {}
+        self.stores: list[tuple[str, Path]] = []
+        self._planner = Planner(build.skills, ledger.shares())
+        self.shares = AppliedShares(ledger)
+        if ledger.interrupted():
+            message, at = "an `apply` was interrupted", Location(shown(ledger.folder))
+            self.findings.append(
+                Finding(
+                    rule=ids.DRIFTED,
+                    message=message,
+                    at=at,
+                    help="run `amac apply` again",
+                    severity="warning",
+                )
+            )
+
+    def examine(self, body: Body) -> None:
+        if not body.folder.is_dir():
+            self.findings.append(missing_body(body))
+            return
+        agent, runtime = body.agent, RUNTIMES[body.agent.runtime]
+        self._compare_with_artifact(body)
+        live = runtime.read_live(body) or self._artifact_in_use(body)
+        found = runtime.audit(body, live)
+        self.findings += found.findings
+        self.stores += [(agent.name, store) for store in found.stores]
+        subject = Subject(
+            agent=agent,
+            runtime=runtime,
+            surface=found.surface or live.surface,
+            place=live.place,
+            is_rolled_back=self._runs_a_rollback(agent.name, live),
+        )
+        if not self.build.project.paths.policy:
+            subject = self._without_policy(subject, body, live)
+        self.subjects.append(subject)
+
+    def _runs_a_rollback(self, name: str, live: Live) -> bool:
+        """It has the tools of its rolled-back artifact, whatever else has drifted."""
+        if self.build.artifacts[name].state != "rolled-back":
+            return False
+        rolled_back = self.build.checked_in_surface(name)
+        is_same = live.surface.held == rolled_back.held
+        is_same &= _written(live.surface) == _written(rolled_back)
+        is_same &= live.surface.helper_tools == rolled_back.helper_tools
+        return is_same or self.states.get(name) == "in sync"
+
+    def _compare_with_artifact(self, body: Body) -> None:
+        name = body.agent.name
+        if not self.build.artifacts[name].files:
+            return
+        try:
+            changes = plan_body(self.build, body, self._planner)
+            changes += self.shares.no_longer_wanted(body, changes)
+            drifted = [Location(shown(change.path)) for change in changes if change.changes]
+        except BadInput as error:
+            drifted = [finding.at or Location(shown(body.folder)) for finding in error.findings]
+        if not drifted:
+            self.states[name] = "in sync"
+            return
+        self.states[name] = "drifted"
+        finding = Finding(
+            rule=ids.DRIFTED,
+            message="has drifted from its artifact",
+            at=drifted[0],
+            help="see the change with `amac apply --dry-run`, then apply it",
+            severity="warning",
+            related=tuple(("and here", at) for at in drifted[1:5]),
+        )
+        self.findings.append(finding.about(name))
+
+    def _artifact_in_use(self, body: Body) -> Live:
+        """For a runtime that obeys the checked-in artifact, that is what is deployed."""
+        name = body.agent.name
+        files = self.build.checked_in(name)
+        self.findings += self.build.artifacts[name].findings
+        return Live(
+            surface=self.build.surface(name, files),
+            files=files,
+            folder=body.artifact,
+            places={file: self.build.folder.place(name, file) for file in files},
+        )
+
+    def _without_policy(self, subject: Subject, body: Body, live: Live) -> Subject:
+        agent, team = subject.agent, body.layout.team
+        if helper := live.surface.helper:
+            message, at = "has a helper card that no policy declares", live.place(helper.file, None)
+            finding = Finding(
+                rule=ids.HELPER_CARD,
+                message=message,
+                at=at,
+                help="`amac init` adopts it",
+                severity="warning",
+            )
+            self.findings.append(finding.about(agent.name))
+        role = role_without_policy(
+            live.surface, is_an_office=team is not None and agent.name in team.offices
+        )
+        return subject._replace(
+            agent=replace(agent, role=role), is_rolled_back=False, has_policy=False
+        )

@@ -1,0 +1,1 @@
+"""`compile`, `check`, `validate` and `schema`."""

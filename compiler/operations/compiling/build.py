@@ -1,0 +1,186 @@
+"""The stages that every command shares: emit, look at what is checked in, read back, prove."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from ...artifacts.lock import lock_bytes, lock_path
+from ...artifacts.manifest import MANIFEST, conflicted
+from ...artifacts.states import Artifact, ArtifactsFolder, Output
+from ...formats.text import shown
+from ...hosts.emit import skills_file
+from ...hosts.registry import RUNTIMES
+from ...model import ids
+from ...model.findings import Finding, Location
+from ...model.policy import Skill
+from ...model.roles import Agent, Role
+from ...model.surface import SKILLS, Files, Surface
+from ...model.words import listing, quote
+from ...policy.exceptions import changes_nothing
+from ...policy.skills import earlier_skills
+from ...proof.prove import Proof, prove
+from ...proof.subjects import Subject
+from ..project import Project
+from .policy_tests import failures
+
+
+class Build:
+    """Today's output for each agent, beside what is checked in.
+
+    An agent that was last compiled with an earlier release's skills keeps them, until `compile`
+    is `moving_on`.
+    """
+
+    def __init__(self, project: Project, moving_on: bool = False) -> None:
+        self.project = project
+        required = {name: runtime.required_files for name, runtime in RUNTIMES.items()}
+        self.folder = ArtifactsFolder(project.paths.out, required)
+        self.today = {}
+        self.artifacts = {}
+        for name, agent in project.agents.items():
+            newest = self.folder.output(agent, project.compiler.emit(agent))
+            as_locked = self._with_locked_skills(agent, newest)
+            artifact = self.folder.inspect(name, as_locked)
+            if moving_on and as_locked is not newest and artifact.same:
+                artifact = Artifact(state="stale", files=artifact.files)
+            self.today[name] = newest if moving_on else as_locked
+            self.artifacts[name] = artifact
+        entries = {name: output.entry for name, output in self.today.items()}
+        self.lock = lock_bytes(entries, used_policy=bool(project.paths.policy))
+        self.lock_at = Location(shown(lock_path(self.folder.out)))
+
+    def _with_locked_skills(self, agent: Agent, newest: Output) -> Output:
+        locked = self.folder.lock.entries.get(agent.name)
+        if locked in (None, newest.entry) or SKILLS not in newest.files:
+            return newest
+        files = {**newest.files, **skills_file(_with_earlier_skills(agent.role))}
+        earlier = self.folder.output(agent, files)
+        return earlier if earlier.entry == locked else newest
+
+    @property
+    def skills(self) -> list[Skill]:
+        """Every version of a skill that an artifact may pin. The newer of two that are alike counts."""
+        return [*earlier_skills().values(), *self.project.skills]
+
+    def in_state(self, *states: str) -> list[str]:
+        return [name for name, artifact in self.artifacts.items() if artifact.state in states]
+
+    def checked_in(self, name: str) -> Files:
+        """The bytes to judge. A missing or conflicted file is reported, and today's stands in."""
+        artifact = self.artifacts[name]
+        if artifact.same or artifact.state == "rolled-back":
+            return artifact.files
+        readable = {file: data for file, data in artifact.files.items() if not conflicted(data)}
+        return {**self.today[name].files, **readable}
+
+    def surface(self, name: str, files: Files) -> Surface:
+        return self.project.compiler.surface(files, self.project.agents[name])
+
+    def checked_in_surface(self, name: str) -> Surface:
+        return self.surface(name, self.checked_in(name))
+
+    def prove(self, instead: Mapping[str, Files]) -> Proof:
+        """Proves today's output, but for the agents that `instead` gives other bytes."""
+        subjects = []
+        for name, agent in self.project.agents.items():
+            subject = Subject(
+                agent=agent,
+                runtime=RUNTIMES[agent.runtime],
+                surface=self.surface(name, instead.get(name, self.today[name].files)),
+                place=partial(self.folder.place, name),
+                is_rolled_back=name in instead and self.artifacts[name].state == "rolled-back",
+            )
+            subjects.append(subject)
+        proof = prove(self.project.claim, subjects)
+        findings = self._without_repeats(proof.findings)
+        for test in self.project.tests:
+            findings += failures(test, self.project, proof.graph)
+        findings += self._idle_excuses(proof)
+        rolled_back = {subject.agent.name for subject in subjects if subject.is_rolled_back}
+        if rolled_back:
+            findings = [
+                _with_way_out(each) if each.agent in rolled_back else each for each in findings
+            ]
+        return proof._replace(findings=findings)
+
+    def _idle_excuses(self, proof: Proof) -> Iterator[Finding]:
+        """A rollback is no reason to remove one."""
+        if any(subject.is_rolled_back for subject in proof.subjects):
+            return
+        for (agent, rule), exception in self.project.excuses.items():
+            if (agent, rule) not in proof.excused:
+                yield changes_nothing(exception, f"it does not break rule {quote(rule)}")
+
+    def _without_repeats(self, findings: list[Finding]) -> list[Finding]:
+        """A grant that the runtime cannot enforce has been reported with its cause."""
+        refused = set()
+        for finding in self.project.findings:
+            if finding.rule == ids.UNENFORCEABLE:
+                refused.add((ids.UNREACHABLE, finding.agent, finding.at))
+        return [each for each in findings if (each.rule, each.agent, each.at) not in refused]
+
+    def prove_checked_in(self) -> Proof:
+        differing = [name for name, artifact in self.artifacts.items() if not artifact.same]
+        return self.prove({name: self.checked_in(name) for name in differing})
+
+    def lost_policy(self) -> Iterator[Finding]:
+        if self.folder.lock.used_policy and not self.project.paths.policy:
+            message = "the artifacts were compiled from a policy, and there is none now"
+            help = "restore `amac.yaml` or pass `--policy`; "
+            help += "to go on with built-in roles, run `amac compile --force`"
+            yield Finding(rule=ids.STALE, message=message, at=self.lock_at, help=help)
+
+    def notes(self) -> list[str]:
+        if self.project.paths.policy:
+            return []
+        roles = "the leader has built-in role `lider`, and every office `subagente`"
+        return [f"there is no policy, so {roles}"]
+
+    def rollback_warning(self, name: str, proof: Proof) -> Finding:
+        differences = _differences(proof.outdated.get(name, []))
+        force = f"amac compile --force --agent {name}"
+        return Finding(
+            rule=ids.ROLLED_BACK,
+            message=f"the artifact of {quote(name)} is rolled back: it {'; it '.join(differences)}",
+            at=self.folder.place(name, MANIFEST),
+            help=f"make the policy agree, or end the rollback with `{force}`",
+            severity="warning",
+            agent=name,
+        )
+
+
+@lru_cache(maxsize=256)
+def _with_earlier_skills(role: Role) -> Role:
+    skills = dict(role.skills)
+    for name, skill in role.skills.items():
+        if skill.origin == "built-in":
+            skills[name] = earlier_skills().get(name, skill)
+    return replace(role, skills=skills)
+
+
+def _with_way_out(finding: Finding) -> Finding:
+    """An old artifact is held to today's denials and rules, and editing it is no cure."""
+    if finding.severity != "error":
+        return finding
+    name = finding.agent
+    change = "check out the policy from that revision too"
+    if finding.rule == ids.DENIED_TOOL:
+        change = f"lift the later `deny` of {quote(finding.tool)}, or {change}"
+    elif finding.rule == ids.AMA_INACTIVE:
+        change = f"give it `mode: traditional`, or {change}"
+    help = f"its artifact is rolled back: {change}, then compile; "
+    help += f"or restore its body with `amac apply --undo {name}`; "
+    help += f"or end the rollback with `amac compile --force --agent {name}`"
+    return replace(finding, help=help)
+
+
+def _differences(outdated: list[Finding]) -> list[str]:
+    extra = {str(finding.tool) for finding in outdated if finding.outdated == "extra"}
+    lacking = {str(finding.tool) for finding in outdated if finding.outdated == "lacking"}
+    others = [finding.message for finding in outdated if finding.outdated == "other"]
+    differences = []
+    if extra:
+        differences.append(f"has {listing(extra, 30)}, which the policy no longer grants")
+    if lacking:
+        differences.append(f"lacks {listing(lacking, 30)}")
+    return [*differences, *others[:3]] or ["has the tools that the policy grants"]

@@ -1,0 +1,66 @@
+"""`amac check`."""
+
+from collections.abc import Iterator
+
+from ...artifacts.manifest import MANIFEST
+from ...hosts.assumptions import assumptions
+from ...model import ids
+from ...model.findings import Finding, has_errors
+from ...model.words import quote
+from ..project import AnyPath, open_project
+from ..result import Result
+from .build import Build
+
+
+def check(
+    team: AnyPath | None = None,
+    policy: AnyPath | None = None,
+    out: AnyPath | None = None,
+    *,
+    strict: bool = False,
+) -> Result:
+    """Proves the checked-in artifacts from their bytes, and compares them with the policy."""
+    result = check_build(Build(open_project(team, policy, out)))
+    return result.strictly() if strict else result
+
+
+def check_build(build: Build) -> Result:
+    proof = build.prove_checked_in()
+    findings = [
+        *build.project.findings,
+        *build.lost_policy(),
+        *_out_of_date(build),
+        *proof.findings,
+    ]
+    if build.in_state("stale"):
+        # Running `compile` would only find these, so say them now.
+        seen = {(finding.rule, finding.message) for finding in findings}
+        for finding in build.prove({}).findings:
+            if (finding.rule, finding.message) not in seen:
+                findings.append(finding)
+    findings += [build.rollback_warning(name, proof) for name in build.in_state("rolled-back")]
+    return Result(
+        findings=findings,
+        proof=proof,
+        states={name: each.state.replace("-", " ") for name, each in build.artifacts.items()},
+        assumptions=[] if has_errors(findings) else assumptions(proof),
+        notes=build.notes(),
+    )
+
+
+def _out_of_date(build: Build) -> Iterator[Finding]:
+    folder = build.folder
+    found: list[Finding] = []
+    for artifact in build.artifacts.values():
+        found += artifact.findings
+    for orphan in folder.orphans(build.project.agents):
+        message = f"there is an artifact for {quote(orphan.name)}, and no such agent"
+        at, help = folder.place(orphan.name, MANIFEST), "run `amac compile`, which removes it"
+        found.append(
+            Finding(rule=ids.ORPHANED, message=message, at=at, help=help, agent=orphan.name)
+        )
+    is_explained = bool(found) or any(build.lost_policy())
+    if folder.lock.fault or (folder.lock.data != build.lock and not is_explained):
+        message = f"the lock {folder.lock.fault or 'is not what the policy compiles to now'}"
+        yield Finding(rule=ids.STALE, message=message, at=build.lock_at, help="run `amac compile`")
+    yield from found

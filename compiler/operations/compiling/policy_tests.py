@@ -1,0 +1,102 @@
+"""Runs the policy's `tests` on the surfaces that a proof is about."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ...hosts.registry import RUNTIMES
+from ...model import ids
+from ...model.catalog import Word
+from ...model.findings import ARTIFACT, Finding, editable
+from ...model.host_tools import HOST_TOOLS
+from ...model.policy import Call
+from ...model.roles import Agent
+from ...model.surface import Names
+from ...model.words import listing, quote
+from ...policy.tests import Test
+from ...proof.blame import along_way
+from ...proof.graph import Graph
+from ...proof.status import status_of
+from ...proof.subjects import Peers
+from ..project import Project
+
+
+def failures(test: Test, project: Project, graph: Graph) -> Iterator[Finding]:
+    agent = project.agents[test.spec.agent.text]
+    peers = graph.peers_of[agent.name]
+    found = [*_role(test.spec.role, agent)]
+    for selector, tools in test.can.items():
+        found += _can(selector, tools, peers, graph)
+    for selector, tools in test.cannot.items():
+        found += _cannot(selector, tools, peers, graph)
+    if test.spec.call:
+        found += _call(test.spec.call, agent, peers, project.paths.out.parent)
+    for finding in found:
+        path = (agent.name, *finding.path) if finding.path else ()
+        message = f"a test expects that {quote(agent.name)} {finding.message}"
+        yield replace(finding, message=message, agent=agent.name, path=path)
+
+
+def _failure(message: str, expected: Word, help: str | None) -> Finding:
+    advice = f"{help or 'change the policy until it holds'}; or correct the test"
+    return Finding(rule=ids.POLICY_TEST, message=message, at=expected.at, help=advice)
+
+
+def _role(expected: Word | None, agent: Agent) -> Iterator[Finding]:
+    if expected and expected.text != agent.role.name:
+        message = f"has role {quote(expected.text)}, and it has {quote(agent.role.name)}"
+        finding = _failure(message, expected, "give it that role under `agents`")
+        yield replace(finding, related=(("it gets its role here", agent.setting_at("role")),))
+
+
+def _can(selector: Word, tools: Names, peers: Peers, graph: Graph) -> Iterator[Finding]:
+    """A kind of host tool means the host's own, or else the runtime's built-in ones of that kind."""
+    surface, toolbox = peers.surface, graph.toolbox
+    kinds = tools.intersection(HOST_TOOLS)
+    if kinds and surface.has_unknown_host:
+        yield _unknown_host("can call", selector)
+        return
+    if surface.hosts:
+        tools = tools.difference(*(toolbox.sets.get(kind, ()) for kind in kinds))
+    else:
+        tools -= kinds
+    missing = tools - toolbox.with_aliases(surface.callable_tools)
+    if missing:
+        status = status_of(min(missing), None, peers, graph)
+        message = f"can call {quote(selector.text)}, and it lacks {listing(missing, 4)}"
+        finding = _failure(f"{message}: {status.reason}", selector, None)
+        related = (("denied here", status.at),) if status.at else ()
+        yield replace(finding, tool=status.tool, related=related)
+
+
+def _cannot(selector: Word, tools: Names, peers: Peers, graph: Graph) -> Iterator[Finding]:
+    reached = graph.reach(peers) & tools
+    if reached:
+        tool = min(reached & peers.surface.held or reached)
+        way = along_way(ids.POLICY_TEST, "", tool, peers, graph)
+        message = f"cannot reach {quote(selector.text)}, and it reaches {listing(reached, 4)}"
+        at = editable(way.at)
+        related = (("granted here", at),) if at and not at.file.startswith(ARTIFACT) else ()
+        yield replace(
+            _failure(message, selector, way.help), tool=tool, path=way.path, related=related
+        )
+    elif peers.surface.has_unknown_host and not tools.isdisjoint(HOST_TOOLS):
+        yield _unknown_host("cannot reach", selector)
+
+
+def _unknown_host(expectation: str, selector: Word) -> Finding:
+    message = f"{expectation} {quote(selector.text)}, and with no `host` that is not known"
+    return _failure(message, selector, "give it a `host` and a `body`")
+
+
+def _call(call: Call, agent: Agent, peers: Peers, root: Path) -> Iterator[Finding]:
+    if call.tool.text in HOST_TOOLS and peers.surface.has_unknown_host:
+        yield _unknown_host("has a verdict for", call.tool)
+        return
+    verdict = RUNTIMES[agent.runtime].verdict(peers.surface, call.tool.text, call.arguments, root)
+    if verdict.word != call.verdict.text:
+        arguments = quote(json.dumps(call.arguments, ensure_ascii=False))
+        message = f"gets {quote(call.verdict.text)} for {quote(call.tool.text)} with {arguments}, "
+        message += f"and it gets `{verdict.word}`: {verdict.reason}"
+        yield replace(_failure(message, call.verdict, None), tool=call.tool.text)

@@ -1,0 +1,69 @@
+"""`amac report`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ...artifacts.single_file import replace_file
+from ...formats.text import shown
+from ...hosts.assumptions import assumptions
+from ...model.findings import CannotRun
+from ...model.words import whole_lists
+from ...proof.prove import Proof
+from ..compiling.build import Build
+from ..compiling.check import check_build
+from ..project import AnyPath, open_project
+from ..result import Result
+from .origin import Origin, origin_of
+from .rows import Row, rows_of
+from .safeguards import Safeguard, safeguards_of
+
+
+class Report(NamedTuple):
+    """`check`'s result, what it is about, and every tool that each agent reaches or is denied.
+
+    `assumptions` name every agent, and are there even if the proof fails.
+    """
+
+    result: Result
+    proof: Proof
+    origin: Origin
+    safeguards: list[Safeguard]
+    assumptions: Sequence[str]
+    rows: list[Row]
+
+
+def report(
+    *, team: AnyPath | None = None, policy: AnyPath | None = None, out: AnyPath | None = None
+) -> Report:
+    project = open_project(team, policy, out)
+    build = Build(project)
+    result = check_build(build)
+    proof = result.proof
+    assert proof is not None
+    # Findings are also about what the policy would compile to, so the matrix must show that too.
+    compiled = proof
+    if not all(artifact.same for artifact in build.artifacts.values()):
+        compiled = build.prove({})
+    with whole_lists():
+        assumed = assumptions(proof)
+    return Report(
+        result=result,
+        proof=proof,
+        origin=origin_of(build),
+        safeguards=safeguards_of(project, result.findings),
+        assumptions=assumed,
+        rows=rows_of(proof.graph, compiled.graph, result.findings),
+    )
+
+
+def save_page(found: Report, page: str, output: AnyPath) -> Result:
+    path = Path(output)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise CannotRun(
+            "the report is a web page, and replaces the file that it is written to",
+            "end its name in `.html`",
+        )
+    replace_file(path, page.encode(errors="backslashreplace"))
+    return replace(found.result, notes=[*found.result.notes, f"wrote {shown(path)}"])

@@ -1,0 +1,1 @@
+"""`diff`, `explain` and `who-can`."""

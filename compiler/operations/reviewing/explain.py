@@ -1,0 +1,157 @@
+"""`amac explain` and `amac who-can`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ...catalog.selectors import Matcher
+from ...hosts.assumptions import assumptions
+from ...hosts.registry import RUNTIMES
+from ...model.catalog import Word
+from ...model.findings import CannotRun, Finding, Location
+from ...model.host_tools import BASH, HOST_TOOLS, SHELL, with_shell
+from ...model.policy import ExceptionSpec
+from ...model.surface import Verdict
+from ...model.words import listing, quote
+from ...proof.graph import Graph
+from ...proof.status import CALLABLE, ToolStatus, exposures, status_of
+from ...proof.subjects import Peers
+from ..compiling.build import Build
+from ..compiling.compile import surviving_rollbacks
+from ..project import AnyPath, Project, open_project
+from ..result import Result
+
+_ORDER = (*CALLABLE, "dormant", "indirect", None)
+
+
+class _Explanation(NamedTuple):
+    result: Result
+    tools: Mapping[str, list[ToolStatus]]
+
+
+class Explanation(_Explanation):
+    """`tools` has those that were asked about, by agent. Their paths start at the agent's role.
+
+    `verdict` is for a call whose arguments were given. `exceptions` are those of these agents.
+    """
+
+    verdict: Verdict | None = None
+    exceptions: Sequence[ExceptionSpec] = ()
+
+
+def explain(
+    agent: str | None = None,
+    tool: str | None = None,
+    *,
+    team: AnyPath | None = None,
+    policy: AnyPath | None = None,
+    out: AnyPath | None = None,
+    arguments: Mapping[str, Any] | None = None,
+) -> Explanation:
+    """What each agent, or one, has once the policy is compiled. It answers if the proof fails."""
+    project = open_project(team, policy, out)
+    name = None if agent is None else project.agent(agent).name
+    result, graph = _as_compiled(project)
+    asked = None if tool is None else _matching(tool, graph)
+    tools: dict[str, list[ToolStatus]] = {each: [] for each in project.agents}
+    if name is not None:
+        peers = graph.peers_of[name]
+        tools = {name: statuses(peers, graph, asked and _as_it_has_them(asked, peers, graph))}
+    found = Explanation(result=result, tools=tools)
+    found.exceptions = [each for each in project.policy.exceptions if each.agent.text in tools]
+    if name and tool and asked and arguments is not None:
+        found.verdict = _verdict(project, graph.peers_of[name], _one_tool(tool, asked), arguments)
+    return found
+
+
+def _as_it_has_them(tools: frozenset[str], peers: Peers, graph: Graph) -> frozenset[str]:
+    """A kind of host tool is the host's own or the runtime's built-in ones, and never both."""
+    tools = _with_asked_shell(tools, peers)
+    kinds = tools.intersection(HOST_TOOLS)
+    if not (peers.surface.hosts or peers.surface.has_unknown_host):
+        return tools - kinds
+    built_in = frozenset().union(*(graph.toolbox.sets.get(kind, ()) for kind in kinds))
+    return tools - (built_in - graph.reach(peers))
+
+
+def _one_tool(selector: str, matched: frozenset[str]) -> str:
+    if selector in HOST_TOOLS:
+        return selector
+    if len(matched) > 1:
+        raise CannotRun(f"{quote(selector)} is several tools", "`--with` judges a call of one")
+    return min(matched)
+
+
+def _verdict(project: Project, peers: Peers, tool: str, arguments: Mapping[str, Any]) -> Verdict:
+    root = project.paths.out.parent
+    return RUNTIMES[peers.runtime.name].verdict(peers.surface, tool, arguments, root)
+
+
+def who_can(
+    tool: str,
+    *,
+    team: AnyPath | None = None,
+    policy: AnyPath | None = None,
+    out: AnyPath | None = None,
+) -> Explanation:
+    """The agents from which a path leads to a tool, or to any that a glob or set matches."""
+    result, graph = _as_compiled(open_project(team, policy, out))
+    asked = with_shell(_matching(tool, graph))
+    unknown = [name for name, peers in graph.peers_of.items() if peers.surface.has_unknown_host]
+    if unknown and not asked.isdisjoint([BASH, *HOST_TOOLS]):
+        advice = f"with no `host`, amac cannot know the host's own tools of {listing(unknown)}"
+        result = replace(result, advice=[advice])
+    reached = {
+        peers: statuses(peers, graph, _with_asked_shell(asked, peers) & graph.reach(peers))
+        for peers in graph.subjects
+    }
+    tools = {name: reached[peers] for name, peers in graph.peers_of.items() if reached[peers]}
+    return Explanation(result=result, tools=tools)
+
+
+def _with_asked_shell(tools: frozenset[str], peers: Peers) -> frozenset[str]:
+    """The graph leads nowhere from a shell under `ask`, but whoever asks for `bash` must see it."""
+    if BASH in tools and SHELL in peers.surface.asked:
+        return tools | {SHELL}
+    return tools
+
+
+def statuses(peers: Peers, graph: Graph, tools: Iterable[str] | None = None) -> list[ToolStatus]:
+    """Of some tools, or else of all that the agents reach or are denied."""
+    exposed = exposures(peers, graph)
+    if tools is None:
+        tools = exposed.keys() | _as_it_has_them(frozenset(peers.role.denies), peers, graph)
+    found = [status_of(tool, exposed.get(tool), peers, graph) for tool in tools]
+    return sorted(found, key=lambda status: (_ORDER.index(status.exposure), status.tool))
+
+
+def _as_compiled(project: Project) -> tuple[Result, Graph]:
+    build = Build(project)
+    kept, proof = surviving_rollbacks(build, (), build.prove({}))
+    warnings = [build.rollback_warning(name, proof) for name in kept]
+    notes = build.notes()
+    if build.in_state("stale", "edited"):
+        differ = "the checked-in artifacts differ (see `amac check`)"
+        notes.append(f"this is what the policy compiles to; {differ}")
+    result = Result(
+        findings=[*project.findings, *proof.findings, *warnings],
+        proof=proof,
+        states=dict.fromkeys(kept, "rolled back"),
+        assumptions=assumptions(proof),
+        notes=notes,
+    )
+    return result, proof.graph
+
+
+def _matching(selector: str, graph: Graph) -> frozenset[str]:
+    """Also takes a tool as a runtime spells it. A set is read as a denial would read it."""
+    toolbox = graph.toolbox
+    for runtime in RUNTIMES.values():
+        selector = runtime.policy_name(selector, toolbox) or selector
+    known = set(toolbox.tools).union(*(peers.surface.held for peers in graph.subjects))
+    known.difference_update(HOST_TOOLS)
+    problems: list[Finding] = []
+    found = Matcher(known, toolbox.covers, problems).match(Word(text=selector, at=Location("")))
+    if problems:
+        raise CannotRun(problems[0].message, problems[0].help)
+    return found

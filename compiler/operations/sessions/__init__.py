@@ -1,0 +1,1 @@
+"""`usage` and `measure`."""

@@ -1,0 +1,136 @@
+"""amac.yaml to a policy whose every word has a location."""
+
+from copy import deepcopy
+from functools import cache
+from typing import Any
+
+from ..formats.built_in import data_folder
+from ..formats.document import Document
+from ..formats.schema import schema, validate
+from ..formats.yaml_file import parse_yaml
+from ..model.catalog import Word
+from ..model.findings import BUILT_IN, Finding
+from ..model.policy import AgentSpec, Cap, GroupSpec, Policy, ProfileSpec, RoleSpec, SetSpec, Words
+from .load_checks import read_exceptions, read_rules, read_tests
+from .load_limits import read_limits
+
+
+def load_policy(
+    data: bytes,
+    file: str,
+    runtimes: tuple[str, ...],
+    findings: list[Finding],
+    is_included: bool = False,
+) -> Policy:
+    """One file. `runtimes` are the names that an agent's `runtime` may have."""
+    rules = _schema(runtimes, is_included)
+    document = parse_yaml(data, file, rules, findings)
+    problems = validate(document, rules)
+    findings += problems
+    if problems:
+        # A rule that lost a misspelt key has been reported once already.
+        return _policy(document, findings=[])
+    return _policy(document, findings)
+
+
+@cache
+def _schema(runtimes: tuple[str, ...], is_included: bool) -> dict[str, Any]:
+    rules = dict(deepcopy(schema("policy")))
+    agent = rules["properties"]["agents"]["additionalProperties"]
+    agent["properties"]["runtime"]["enum"] = list(runtimes)
+    if is_included:
+        del rules["required"]
+    return rules
+
+
+@cache
+def built_in_policy() -> Policy:
+    data = (data_folder("catalogs") / "roles.yaml").read_bytes()
+    return _policy(parse_yaml(data, f"{BUILT_IN}roles.yaml", schema("policy"), []), [])
+
+
+def _policy(document: Document, findings: list[Finding]) -> Policy:
+    def section(key: str) -> Any:
+        return (document.data.get(key) or {}).items()
+
+    return Policy(
+        include=document.words(document.data, "include"),
+        catalogs=document.words(document.data, "catalogs"),
+        profiles={name: _profile(document, name, value) for name, value in section("profiles")},
+        sets={name: _set(document, name) for name, _ in section("sets")},
+        roles={
+            name: _role(document, name, value or {}, findings) for name, value in section("roles")
+        },
+        agents={name: _agent(document, name, value) for name, value in section("agents")},
+        rules=tuple(read_rules(document, findings)),
+        tests=tuple(read_tests(document, findings)),
+        exceptions=tuple(read_exceptions(document, findings)),
+    )
+
+
+def _set(document: Document, name: str) -> SetSpec:
+    members = document.words(document.data["sets"], "sets", name)
+    return SetSpec(at=document.key_at("sets", name), members=members)
+
+
+def _cap(document: Document, value: dict[str, Any], key: str, *path: str) -> Cap | None:
+    if key not in value:
+        return None
+    return Cap(most=int(value[key]), at=document.at(*path, key))
+
+
+def _profile(document: Document, name: str, value: dict[str, Any]) -> ProfileSpec:
+    path = ("profiles", name)
+    return ProfileSpec(
+        cap=_cap(document, value, "cap", *path),
+        privileged=value.get("privileged"),
+        at=document.key_at(*path),
+    )
+
+
+def _role(
+    document: Document, name: str, value: dict[str, Any], findings: list[Finding]
+) -> RoleSpec:
+    path = ("roles", name)
+
+    def words(key: str) -> Words:
+        return document.words(value, *path, key)
+
+    return RoleSpec(
+        at=document.key_at(*path),
+        extends=words("extends"),
+        profile=document.word(value, *path, "profile"),
+        cap=_cap(document, value, "cap", *path),
+        allow=words("allow"),
+        deny=words("deny"),
+        privileged=words("privileged"),
+        direct=words("direct"),
+        groups=_groups(document, value.get("groups") or {}, *path, "groups"),
+        skills=words("skills"),
+        listing_tokens=_cap(document, value, "listing_tokens", *path),
+        ask=words("ask"),
+        limits=tuple(read_limits(document, value, path, findings)),
+    )
+
+
+def _groups(document: Document, value: dict[str, Any], *path: str) -> dict[str, GroupSpec]:
+    groups = {}
+    for name, entry in value.items():
+        if line := document.word(entry, *path, name, "line"):
+            tools = document.words(entry, *path, name, "tools")
+            groups[name] = GroupSpec(line=line, tools=tools, at=document.key_at(*path, name))
+    return groups
+
+
+def _agent(document: Document, name: str, value: str | dict[str, Any]) -> AgentSpec:
+    at = document.key_at("agents", name)
+    if isinstance(value, str):
+        return AgentSpec(at=at, role=Word(text=value, at=document.at("agents", name)))
+    settings: dict[str, Any] = {}
+    for key, setting in value.items():
+        if key == "host":
+            settings["hosts"] = hosts = document.words(value, "agents", name, key)
+            settings["host"] = hosts[0] if hosts else None
+        elif setting is not False:
+            settings[key] = Word(text=str(setting), at=document.at("agents", name, key))
+    return AgentSpec(at=at, **settings)

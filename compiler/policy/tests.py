@@ -1,0 +1,55 @@
+"""The policy's `tests`, with every name looked up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ..catalog.selectors import Matcher
+from ..model import ids
+from ..model.catalog import Toolbox, Word
+from ..model.findings import Finding
+from ..model.host_tools import HOST_TOOLS, with_shell
+from ..model.policy import TestSpec
+from ..model.roles import Agent
+from ..model.words import quote
+from .agents import unknown_agent
+from .roles import Roles
+
+
+class Test(NamedTuple):
+    """`can` and `cannot` have the tools of each selector."""
+
+    spec: TestSpec
+    can: Mapping[Word, frozenset[str]]
+    cannot: Mapping[Word, frozenset[str]]
+
+
+def resolve_tests(
+    specs: Sequence[TestSpec],
+    toolbox: Toolbox,
+    roles: Roles,
+    agents: Mapping[str, Agent] | None,
+    findings: list[Finding],
+) -> list[Test]:
+    """With no `agents`, as where there is no team file, their names are not checked."""
+    matcher = Matcher(toolbox.tools, toolbox.covers, findings)
+    tests = []
+    for spec in specs:
+        if agents is not None and spec.agent.text not in agents:
+            findings.append(unknown_agent(spec.agent, agents))
+        if spec.role:
+            roles.known(spec.role)
+        if spec.call:
+            findings += _not_one_tool(spec.call.tool, matcher, toolbox)
+        can = {selector: matcher.match(selector) for selector in spec.can}
+        cannot = {selector: with_shell(matcher.match(selector)) for selector in spec.cannot}
+        tests.append(Test(spec=spec, can=can, cannot=cannot))
+    return tests
+
+
+def _not_one_tool(name: Word, matcher: Matcher, toolbox: Toolbox) -> Iterator[Finding]:
+    """A name that matches nothing is reported by the matcher."""
+    if matcher.match(name) and name.text not in toolbox.tools and name.text not in HOST_TOOLS:
+        message = f"`call` takes one tool's name, not {quote(name.text)}"
+        yield Finding(
+            rule=ids.POLICY_TEST, message=message, at=name.at, help="write a test for each"
+        )

@@ -1,1 +1,0 @@
-"""MCP servers: listing their tools into catalogs, and the gateway in front of them."""
