@@ -65,7 +65,7 @@ tools:
     arguments: [dimension, targetId, targetType, value],
     digest: "sha256:ca48972e15eec3267f604d72c0a63d74613cab6a49d1675402f38e8c96ce0329"}
   memory_file_history: {access: agent, effect: read, summary: What was observed about some files, size: 303,
-    arguments: [files, sessionId],
+    arguments: [files, sessionId], paths: [],
     digest: "sha256:25f730b21c3369aedfbf346a29f0be96b2045994d79e42b6dc7c51ddf2a62f23"}
   memory_frontier: {access: agent, effect: read, summary: Work items that are free to start, size: 428,
     arguments: [agentId, limit, project],
@@ -122,7 +122,7 @@ tools:
     arguments: [initiatedBy, project, routineId],
     digest: "sha256:0c3a39f11b28757fc9fd9a57da441430fc2dc03571d49709c839b3a6044a7eda"}
   memory_save: {access: agent, effect: write, summary: Keep a memory, size: 1040,
-    arguments: [agentId, concepts, content, files, project, type],
+    arguments: [agentId, concepts, content, files, project, type], paths: [],
     digest: "sha256:2b8c6c4c0675f647d03434e8c62c3876381814d1b29ef8ac2266ab082a5bd85c"}
   memory_sentinel_create: {access: agent, effect: write, summary: New watcher that frees work, size: 739,
     arguments: [config, expiresInMs, linkedActionIds, name, type],

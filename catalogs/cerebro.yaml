@@ -94,7 +94,7 @@ tools:
   leader_provision: {access: leader, effect: write, summary: Create another leader and its key, size: 776, listed_size: 744,
     arguments: [authorized_by, name]}
   memory_add: {access: agent, effect: write, summary: Remember something under the agent's own name, size: 771, listed_size: 668,
-    arguments: [category, source_path, tags, text, title]}
+    arguments: [category, source_path, tags, text, title], paths: []}
   memory_search: {access: agent, effect: read, summary: Look up shared memories, size: 1577, listed_size: 1424,
     arguments: [category, hybrid, include_archived, include_superseded, min_score, owner, query, top_k]}
   memory_stats: {access: agent, effect: read, summary: Size of the memory store, size: 166, listed_size: 165,
@@ -110,7 +110,7 @@ tools:
   skill_add: {access: agent, effect: write, summary: Contribute a procedure to the skill library, size: 596, listed_size: 494,
     arguments: [content, description, name, tags, when_to_use]}
   skill_add_reference: {access: agent, effect: write, summary: Put an attachment on a skill, size: 976, listed_size: 907,
-    arguments: [content, filename, skill, tags]}
+    arguments: [content, filename, skill, tags], paths: []}
   skill_get: {access: agent, effect: read, summary: Read a skill or an attachment, size: 1239, listed_size: 1202,
     arguments: [include_references, name]}
   skill_list: {access: agent, effect: read, summary: Browse the skill library, size: 1019, listed_size: 916,

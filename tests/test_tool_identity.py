@@ -159,11 +159,16 @@ def test_a_stricter_effect_lifts_no_denial_and_grants_nothing(tool, selector):
     assert rules(amac_json("compile", code=1)) == {"policy-rule"}
 
 
-def test_the_proof_says_that_denying_writes_leaves_destructive_tools():
-    tools = {"put": AGENT | {"effect": "write"}, "wipe": AGENT | {"effect": "destructive"}}
+def test_write_covers_destructive_tools_in_a_safeguard_and_not_in_a_grant():
+    tools = {effect: AGENT | {"effect": effect} for effect in ("read", "write", "destructive")}
     catalog("tk", STDIO, tools)
     with_role("{allow: tk/all, deny: tk/write}", catalogs="tk.yaml")
-    assert "does not cover destructive tools: `tk_wipe`" in amac("compile")
+    assert granted() == {"tk_read"}
+    with_role("{allow: tk/write}", catalogs="tk.yaml")
+    assert granted() == {"tk_write"}
+    rule = "rules: [{name: x, reach: tk/write, only: []}]"
+    with_role("{allow: tk_destructive}", rule, catalogs="tk.yaml")
+    assert rules(amac_json("compile", code=1)) == {"policy-rule"}
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import networkx as nx
 
 from ..model.catalog import ACCESS_CLASSES, Catalog, Tool
 from .identity import same_server
+from .places import with_places_of
 
 
 def find_twins(catalogs: Iterable[Catalog]) -> dict[str, tuple[str, ...]]:
@@ -43,12 +44,13 @@ def find_aliases(
 
 
 def as_strict_as(tool: Tool, aliases: Iterable[Tool]) -> Tool:
-    """The tool with the strictest class, and every effect, that any of its names was given.
+    """The tool with the strictest class, every effect and every place that any of its names has.
 
     An unreviewed name says nothing about the class, and nothing grants it.
     """
     access, effects = tool.access, set(tool.other_effects)
     for alias in aliases:
+        tool = with_places_of(alias, tool)
         if access and alias.access:
             access = max(access, alias.access, key=ACCESS_CLASSES.index)
         if alias.effect or alias.access:

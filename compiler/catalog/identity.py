@@ -15,6 +15,7 @@ from ..formats.secrets import looks_like_a_key
 from ..model.catalog import Catalog, Toolbox
 from ..model.server import (
     AGENT_KEY,
+    LOOPBACK,
     SECTIONS,
     STORE,
     STORES,
@@ -25,7 +26,6 @@ from ..model.server import (
     variables_in,
 )
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _USUAL_PORTS = {"http": 80, "https": 443}
 _STORE_PATH = re.compile(re.escape(STORES) + r"/[\w-]+/[\w.-]+\.json")
 _FILLED_IN_BY_AMAC = variables_in(AGENT_KEY + STORE)
@@ -124,8 +124,8 @@ def _url_address(url: str) -> _Address:
     except ValueError:  # A variable stands for the port.
         return _Address(program=url.rstrip("/"), arguments=())
     host = (parts.hostname or "").rstrip(".")
-    if host in _LOOPBACK:
-        host = _LOOPBACK[0]
+    if host in LOOPBACK:
+        host = LOOPBACK[0]
     origin = f"//{host}"
     if port not in (None, _USUAL_PORTS[parts.scheme]):
         origin += f":{port}"

@@ -1,5 +1,6 @@
 """A catalog file to its tools, sets and server."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,8 +10,9 @@ from ..formats.schema import schema, validate
 from ..formats.secrets import without_sources
 from ..formats.yaml_file import parse_yaml
 from ..model import ids
-from ..model.catalog import MAX_TOOLS, Catalog, Tool, Word
+from ..model.catalog import MAX_TOOLS, PLACES, Catalog, Tool, Word
 from ..model.findings import BUILT_IN, BadInput, Finding
+from .places import by_place, place_by_name
 from .server import read_server
 
 
@@ -49,7 +51,10 @@ def _catalog(document: Document, built_in: Catalog | None, findings: list[Findin
     tools = {}
     for local, entry in (data.get("tools") or {}).items():
         name = (prefix or "") + local
-        tools[name] = _tool(document, name, local, entry or {}, on_server=kind != "host")
+        tool = _tool(document, name, local, entry or {}, on_server=kind != "host")
+        tools[name] = _with_places(
+            tool, entry or {}, built_in.tools.get(name) if built_in else None
+        )
     if sum(not tool.gone for tool in tools.values()) > MAX_TOOLS:
         findings.append(
             Finding(
@@ -95,11 +100,26 @@ def _tool(
         listed_size=entry.get("listed_size"),
         gone=entry.get("gone", False),
         marks=frozenset(filter(None, entry.get("marks", ()))),
-        arguments=_arguments(entry),
+        arguments=_names(entry["arguments"]) if "arguments" in entry else None,
     )
 
 
-def _arguments(entry: dict[str, Any]) -> tuple[str, ...] | None:
-    if "arguments" not in entry:
-        return None
-    return tuple(sorted({name for name in entry["arguments"] if name is not None}))
+def _with_places(tool: Tool, entry: dict[str, Any], built_in: Tool | None) -> Tool:
+    """Take each of `PLACES` that the entry writes, and guess the others from the arguments' names.
+
+    Arguments that the built-in tool has are already marked there, or left unmarked on purpose.
+    """
+    written = {place: _names(entry[place]) for place in PLACES if place in entry}
+    settled = {name.partition(".")[0] for names in written.values() for name in names}
+    if built_in:
+        settled.update(built_in.arguments or ())
+    arguments = tool.arguments or ()
+    guesses = {n: place_by_name(n, tool.local, arguments) for n in arguments if n not in settled}
+    if not (written or any(guesses.values())):
+        return tool
+    places = by_place(guesses) | written
+    return replace(tool, paths=places["paths"], urls=places["urls"], roots=places["roots"])
+
+
+def _names(written: list[str | None]) -> tuple[str, ...]:
+    return tuple(sorted({name for name in written if name is not None}))

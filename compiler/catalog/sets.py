@@ -33,11 +33,15 @@ def granting_sets(catalog: Catalog, findings: list[Finding]) -> Sets:
 
 
 def covering_sets(catalog: Catalog, twins: Sequence[Catalog], findings: list[Finding]) -> Sets:
-    """A set covers the server's tools in every catalog, under each effect that they have."""
+    """A set covers the server's tools in every catalog, under each effect that they have.
+
+    `write` covers destructive tools too: whoever may not write may not overwrite or delete.
+    """
     tools = [tool for each in (catalog, *twins) for tool in each.tools.values()]
     sets = {f"{catalog.name}/all": frozenset(tool.name for tool in tools)}
     for effect in EFFECTS:
         sets[f"{catalog.name}/{effect}"] = _with_effect(effect, tools)
+    sets[f"{catalog.name}/write"] |= sets[f"{catalog.name}/destructive"]
     return sets | _own_sets(catalog, sets, findings)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..model import ids
 from ..model.catalog import ACCESS_CLASSES, EFFECTS, Catalog, Tool
 from ..model.findings import Finding
+from .places import with_places_of
 
 
 def tightened(built_in: Catalog, own: Catalog, findings: list[Finding]) -> Catalog:
@@ -59,7 +60,7 @@ def _tightened_tool(built_in: Tool, own: Tool, findings: list[Finding]) -> Tool:
         return new or old
 
     return replace(
-        own,
+        with_places_of(built_in, own),
         access=stricter(ACCESS_CLASSES, built_in.access, own.access),
         effect=stricter(EFFECTS, built_in.effect, own.effect),
         other_effects=built_in.effects,

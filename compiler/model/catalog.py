@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from .findings import Location
 from .host_tools import HOST_TOOLS
-from .server import Server
+from .server import Server, is_local
 
 MAX_TOOLS = 10_000
 
 # Both go from the loosest to the strictest.
 ACCESS_CLASSES = ("agent", "leader", "admin")
 EFFECTS = ("read", "write", "destructive")
+# The keys under which a catalog lists the arguments that name a file, a web address or a repository.
+PLACES = ("paths", "urls", "roots")
 
 # The marks that a server can put on a tool, and by which hosts decide whether to ask a person.
 NEEDS_PERSON = "needs-person"
@@ -51,6 +53,15 @@ class Tool:
     marks: frozenset[str] = frozenset()
     # The names of its arguments, where the catalog has them.
     arguments: tuple[str, ...] | None = None
+    # The arguments that name a file or folder, a web address, or only the repository to work in.
+    # `a.b` is `b` inside the object `a`, or inside each object of the list `a`.
+    paths: tuple[str, ...] = ()
+    urls: tuple[str, ...] = ()
+    roots: tuple[str, ...] = ()
+
+    @property
+    def places(self) -> dict[str, tuple[str, ...]]:
+        return {"paths": self.paths, "urls": self.urls, "roots": self.roots}
 
     @property
     def privileged(self) -> bool:
@@ -80,6 +91,13 @@ class Catalog(NamedTuple):
     instructions_digest: str | None = None
     # Whether nothing that one call gives its server can come back from another.
     stateless: bool = False
+
+    @property
+    def is_file_server(self) -> bool:
+        """Whether its server may run on this machine, and has a tool with `paths` or `roots`."""
+        if self.kind == "host" or (self.server and not is_local(self.server)):
+            return False
+        return any(tool.paths or tool.roots for tool in self.tools.values())
 
     def tool_called(self, local: str) -> Tool | None:
         """The tool that the server knows by that name."""

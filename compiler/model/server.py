@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
+from urllib.parse import urlsplit
 
 Server = Mapping[str, Any]
 
@@ -18,6 +19,20 @@ STORES = ".amac/stores"
 SECTIONS = ("env", "headers")
 # The settings that only the gateway acts on.
 GATEWAY_SETTINGS = ("auth", "timeout")
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+
+
+def is_local(server: Server) -> bool:
+    """Whether it may run on this machine: a command, a loopback address, or a variable host."""
+    try:
+        address = urlsplit(server.get("url", ""))
+    except ValueError:
+        return True
+    host = (address.hostname or "").rstrip(".")
+    if not host or "${" in address.netloc:
+        return True
+    return host in LOOPBACK or host.startswith("127.") or host.endswith(".localhost")
 
 
 def server_texts(server: Server) -> list[str]:
