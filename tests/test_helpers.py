@@ -40,3 +40,12 @@ def test_the_parents_exemption_is_not_the_helpers(leader, rule):
     assert found["message"] == "`demo` has a helper that can reach `tk_sweep`, against rule `x`"
     edit("amac.yaml", "only: [", "only: [aide, ")
     amac("compile")
+
+
+def test_a_shell_does_the_work_that_a_helper_is_denied(team):
+    roles = "  chief: {extends: lider, allow: [subagent, bash]}\n"
+    roles += "  aide: {allow: bash, deny: host/web}\n"
+    policy(f"roles:\n{roles}agents: {{demo: {{role: chief, helper: aide}}}}\n")
+    found = errors(amac_json("compile", code=1))
+    assert {each["rule"] for each in found} == {"denied-tool"}
+    assert all(each["message"].startswith("`demo` has a helper that can reach") for each in found)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..model import ids
 from ..model.host_tools import HOST_TOOLS
-from ..model.surface import Access, Tokens
+from ..model.surface import Tokens
 from ..model.words import listing, quote
 from ..proof.graph import Graph
 from ..proof.status import CALLABLE, exposures
@@ -136,20 +136,18 @@ def _openings(old: Peers | None, new: Peers) -> Iterator[str]:
 
 def _dropped_conditions(one: Peers, other: Peers, verb: str, surely: bool) -> Iterator[str]:
     """What `one` asks of a call and `other` does not. A narrower limit asks all that a wider does."""
-    limited = {each.tool for each in one.surface.accesses if each.conditions or each.terms.words}
+    limited = {each.tool for each in one.surface.accesses if each.terms.words}
     for tool in sorted(limited & other.surface.held):
         dropped: set[str] = set()
         for access in other.surface.by_tool[tool]:
-            lacking = [_lacking(access, earlier, surely) for earlier in one.surface.by_tool[tool]]
+            lacking = [
+                access.terms.looser_than(earlier.terms, surely)
+                for earlier in one.surface.by_tool[tool]
+            ]
             fewest = min(lacking, key=len)
             dropped.update(fewest)
         for condition in sorted(dropped):
             yield f"{quote(tool)} {verb} that {condition}"
-
-
-def _lacking(access: Access, other: Access, surely: bool) -> list[str]:
-    own_conditions = [each for each in other.conditions if each not in access.conditions]
-    return own_conditions + access.terms.looser_than(other.terms, surely)
 
 
 def _notes(old: Peers, new: Peers) -> Iterator[str]:

@@ -11,6 +11,7 @@ from .words import quote
 
 Value = str | int | float | bool
 PERSON_AGREES = "a person agrees to each call"
+CALLED_DIRECTLY = "it is called directly, where the host can ask a person"
 
 
 class Limit(NamedTuple):
@@ -120,6 +121,8 @@ class Terms(NamedTuple):
     arguments: tuple[str, ...] | None = None
     asks: bool = False
     until: date | None = None
+    # The server marks the tool as needing a person, whom the host asks only about a direct call.
+    is_direct_only: bool = False
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -128,6 +131,8 @@ class Terms(NamedTuple):
             words.append(PERSON_AGREES)
         if self.until:
             words.append(f"it is no later than {self.until}")
+        if self.is_direct_only:
+            words.append(CALLED_DIRECTLY)
         return tuple(words)
 
     def looser_than(self, other: "Terms", surely: bool = False) -> list[str]:
@@ -142,6 +147,8 @@ class Terms(NamedTuple):
                 lacking.append("it has only the arguments that it declares")
             for name in sorted(set(self.arguments or ()).difference(other.arguments)):
                 lacking.append(f"{quote(name)} is not given")
+        if other.is_direct_only and not self.is_direct_only:
+            lacking.append(CALLED_DIRECTLY)
         return lacking
 
 

@@ -163,7 +163,3 @@ class Rule:
 
     def binds(self, agent: Agent) -> bool:
         return agent.name not in self.exempt_agents and agent.role.name not in self.exempt_roles
-
-    def binds_helper_of(self, agent: Agent) -> bool:
-        """A helper is exempt only under its own role."""
-        return agent.helper is None or agent.helper.name not in self.exempt_roles

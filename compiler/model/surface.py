@@ -27,7 +27,7 @@ class Access(NamedTuple):
     `tool` is the policy's name for it and `name` the runtime's. `through` is the tool that calls
     it or switches it on. `calls` is a server of the surface, and that server's name for the tool.
     `added_by` is whatever gives it to the agent regardless of the role. For a call to go through, `terms`
-    must hold, and each of `conditions`, which are the runtime's own and in words. `reaches` are
+    must hold. `reaches` are
     tools whose work it can do for this agent, beyond what the catalogs say.
     """
 
@@ -38,7 +38,6 @@ class Access(NamedTuple):
     on_server: bool = False
     calls: tuple[str, str] | None = None
     added_by: str | None = None
-    conditions: tuple[str, ...] = ()
     terms: Terms = NO_TERMS
     reaches: tuple[str, ...] = ()
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..model.findings import Finding, Location, editable, in_artifact
+from ..model.findings import Finding, Location, in_artifact
 from ..model.host_tools import HOST_TOOLS
 from ..model.ids import RuleId
 from ..model.roles import Statement
@@ -20,7 +20,7 @@ def along_way(rule: RuleId, message: str, tool: str, peers: Peers, graph: Graph)
         return replace(finding, help=peers.runtime.why_added(way.first))
     if not isinstance(source, Statement):
         help = peers.runtime.how_to_drop(way.first)
-        return replace(finding, help=help, at=in_artifact(peers.runtime.main_file))
+        return replace(finding, help=help, at=in_artifact(peers.file))
     if source.built_in:
         help = f"{first} comes with built-in role `{source.role}`; deny it in a role of your own"
         return replace(finding, help=help, related=(("granted here", source.at),))
@@ -33,33 +33,13 @@ def along_way(rule: RuleId, message: str, tool: str, peers: Peers, graph: Graph)
     return replace(finding, help=help, at=source.at)
 
 
-def along_helper_way(rule: RuleId, message: str, tool: str, peers: Peers, graph: Graph) -> Finding:
-    """A finding about a tool that the agents' helper reaches."""
-    helper = peers.surface.helper
-    assert helper is not None
-    way = graph.helper_way(peers, tool)
-    if isinstance(way.source, Statement):
-        at = editable(way.source.at)
-    else:
-        at = in_artifact(helper.file)
-    help = f"take {quote(way.first)} away from the helper"
-    return Finding(
-        rule=rule,
-        message=f"has a helper that {message}",
-        at=at,
-        help=help,
-        tool=tool,
-        path=way.path,
-    )
-
-
 def opening_line(tool: str, peers: Peers, graph: Graph) -> tuple[str, Location]:
     """One step of a longer way: who has a tool, through what, and the line that gives it."""
-    way, subject = graph.way(peers, tool), graph.subjects[peers][0]
+    way = graph.way(peers, tool)
     label = f"role {quote(peers.role.name)} gets {quote(tool)}"
     if way.first != tool:
         label += f" through {quote(way.first)}"
     if isinstance(way.source, Statement):
         return f"{label} here", way.source.at
     key = "host" if way.first in HOST_TOOLS else "role"
-    return f"{label} from its {way.source}", subject.agent.setting_at(key)
+    return f"{label} from its {way.source}", graph.first_agent(peers).setting_at(key)

@@ -129,6 +129,9 @@ class Flows:
                         gets = self._clearest(reader, tools - its_use.writing or tools)
                         ways[reader] = (*before, last, Step(peers=reader, gets=gets))
                         waiting.append(reader)
+        # A helper hears whatever its parent has seen.
+        for parent in list(ways):
+            ways.update(dict.fromkeys(self._graph.helpers[parent], ways[parent]))
         return ways
 
     def _clearest(self, peers: Peers, tools: Names) -> str:

@@ -6,26 +6,19 @@ last hops are `reaches`, a tool's other names, and whatever the agent can spawn.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import networkx as nx
 
 from ..model.catalog import Toolbox
-from ..model.roles import Rule, Statement
+from ..model.roles import Agent, Rule, Statement
 from ..model.surface import Names
+from .helpers import helpers_of
 from .subjects import Peers, Subject
 
 # Where a tool comes from when neither a statement nor the runtime gives it.
 LISTED = "allowlist"
-
-
-@dataclass(frozen=True)
-class HelperOf:
-    """The helper that some agents can spawn. It is proved under its own role."""
-
-    peers: Peers
 
 
 class _Grant(NamedTuple):
@@ -70,13 +63,14 @@ class Graph:
         self.toolbox = toolbox
         self.subjects: dict[Peers, list[Subject]] = defaultdict(list)
         self.peers_of: dict[str, Peers] = {}
-        self._reach: dict[Peers | HelperOf, Names] = {}
+        self._reach: dict[Peers, Names] = {}
         self._unasked: dict[Peers, Names] = {}
         self._leading_tools: dict[Peers, Names] = {}
         self._analyses: dict[object, Any] = {}
-        self._paths: dict[Peers | HelperOf, dict[Hashable, list[Hashable]]] = {}
+        self._paths: dict[Peers, dict[Hashable, list[Hashable]]] = {}
         self._between_tools = _tool_graph(toolbox)
         self._group(subjects, rules)
+        self.helpers = {peers: list(helpers_of(peers, rules)) for peers in self.subjects}
 
         self.edges: nx.DiGraph[Hashable] = nx.DiGraph(self._between_tools.edges)
         team = []
@@ -88,6 +82,8 @@ class Graph:
         for peers in self.subjects:
             self.edges.add_edges_from(self._grant_edges(peers))
             self.edges.add_edges_from(self._spawn_edges(peers, team))
+            for helper in self.helpers[peers]:
+                self.edges.add_edges_from(self._grant_edges(helper))
 
     def _group(self, subjects: Iterable[Subject], rules: Sequence[Rule]) -> None:
         known: dict[tuple[object, ...], Peers] = {}
@@ -102,7 +98,7 @@ class Graph:
                 subject.has_policy,
                 agent.is_traditional,
                 tuple(rule for rule in rules if rule.binds(agent)),
-                tuple(rule for rule in rules if rule.binds_helper_of(agent)),
+                subject.runtime.main_file,
             )
             peers = known.get(key)
             if peers is None:
@@ -130,13 +126,11 @@ class Graph:
     def _spawn_edges(
         self, peers: Peers, team: list[_Member]
     ) -> Iterator[tuple[Hashable, Hashable]]:
-        """pi-subagents takes its own tools away from a child, so a helper spawns nothing."""
         spawning = peers.surface.spawning
         if spawning is None:
             return
-        for tool in sorted(peers.surface.helper_tools):
-            yield _Spawn(peers), tool
-            yield HelperOf(peers), tool
+        for helper in self.helpers[peers]:
+            yield _Spawn(peers), helper
         for tool in sorted(spawning.other_tools):
             yield _Spawn(peers), tool
         if spawning.team:
@@ -155,7 +149,11 @@ class Graph:
     def agents_of(self, peers: Peers) -> list[str]:
         return [subject.agent.name for subject in self.subjects[peers]]
 
-    def reach(self, start: Peers | HelperOf) -> Names:
+    def first_agent(self, peers: Peers) -> Agent:
+        """An agent whose lines in the policy stand for all its peers, and for their helpers."""
+        return self.subjects[peers.parent or peers][0].agent
+
+    def reach(self, start: Peers) -> Names:
         """Every tool to which a path leads."""
         if start not in self.edges:
             return frozenset()
@@ -164,9 +162,9 @@ class Graph:
             self._reach[start] = frozenset(node for node in nodes if type(node) is str)
         return self._reach[start]
 
-    def unasked_reach(self, start: Peers | HelperOf) -> Names:
+    def unasked_reach(self, start: Peers) -> Names:
         """Every tool to which a path leads that starts with no call that a person must agree to."""
-        if isinstance(start, HelperOf) or not start.surface.asked:
+        if not start.surface.asked:
             return self.reach(start)
         if start not in self._unasked:
             held = start.surface.held - start.surface.asked
@@ -210,7 +208,7 @@ class Graph:
         result: T = self._analyses[analysis]
         return result
 
-    def _nodes_to(self, tool: str, start: Peers | HelperOf) -> list[Hashable]:
+    def _nodes_to(self, tool: str, start: Peers) -> list[Hashable]:
         if start not in self._paths:
             self._paths[start] = nx.single_source_shortest_path(self.edges, start)
         return self._paths[start][tool]
@@ -231,15 +229,6 @@ class Graph:
             first = self._spawner(grant)[0]
         return Way(path=tuple(path), first=first, source=grant.source)
 
-    def helper_way(self, peers: Peers, tool: str) -> Way:
-        """`first` is the tool on the helper's card."""
-        spawning = peers.surface.spawning
-        assert spawning is not None
-        tools = [str(node) for node in self._nodes_to(tool, HelperOf(peers))[1:]]
-        path = (peers.role.name, spawning.tool, _helper_label(peers), *tools)
-        grants = peers.helper.grants if peers.helper else {}
-        return Way(path=path, first=tools[0], source=grants.get(tools[0], LISTED))
-
     def _spawner(self, grant: _Grant) -> list[str]:
         """The path from a tool of the grant to the one that spawns."""
         spawning = grant.peers.surface.spawning
@@ -258,11 +247,9 @@ class Graph:
             return self._grant_labels(node, following)
         if isinstance(node, _Through):
             return [node.tool]
-        if not isinstance(node, _Spawn):
-            return [str(node)]
-        if following in node.peers.surface.helper_tools:
-            return [_helper_label(node.peers)]
-        return []
+        if isinstance(node, _Spawn):
+            return []
+        return [str(node)]
 
     def _grant_labels(self, grant: _Grant, following: Hashable) -> list[str]:
         labels = []
@@ -286,12 +273,6 @@ class Graph:
 def source_of(peers: Peers, tool: str) -> Statement | str:
     """Why some agents hold a tool."""
     return peers.role.grants.get(tool) or peers.surface.by_tool[tool][0].added_by or LISTED
-
-
-def _helper_label(peers: Peers) -> str:
-    helper = peers.surface.helper
-    assert helper is not None
-    return peers.helper.name if peers.helper else helper.file
 
 
 def _tool_graph(toolbox: Toolbox) -> "nx.DiGraph[str]":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..model import ids
 from ..model.findings import ARTIFACT, THE_AGENT, Finding, editable
-from . import terms
+from . import helpers, terms
 from .graph import Graph
 from .keys import shared_keys
 from .rules import RULES
@@ -68,10 +68,17 @@ def _findings(peers: Peers, graph: Graph) -> Iterator[Finding]:
             yield finding
 
 
-def _every_finding(peers: Peers, graph: Graph) -> Iterator[Finding]:
-    for finding in peers.surface.findings:
-        yield _traced_to_policy(finding, peers)
-    yield from peers.runtime.judge(peers.role, peers.surface)
+def _every_finding(peers: Peers, graph: Graph) -> list[Finding]:
+    found = [_traced_to_policy(finding, peers) for finding in peers.surface.findings]
+    found += peers.runtime.judge(peers.role, peers.surface)
+    found += _broken_rules(peers, graph)
+    for helper in graph.helpers[peers]:
+        found += helpers.beyond_parent(peers, helper)
+        found += list(helpers.as_parents(_broken_rules(helper, graph), peers, told=found))
+    return found
+
+
+def _broken_rules(peers: Peers, graph: Graph) -> Iterator[Finding]:
     for rule in RULES.values():
         yield from rule.check(peers, graph)
     yield from terms.check(peers, graph)

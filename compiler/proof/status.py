@@ -43,9 +43,7 @@ def conditions(peers: Peers, tool: str) -> frozenset[str]:
     accesses = peers.surface.by_tool.get(tool)
     if not accesses:
         return frozenset()
-    return frozenset.intersection(
-        *(frozenset(access.conditions + access.terms.words) for access in accesses)
-    )
+    return frozenset.intersection(*(frozenset(access.terms.words) for access in accesses))
 
 
 def status_of(tool: str, exposure: str | None, peers: Peers, graph: Graph) -> ToolStatus:

@@ -86,9 +86,12 @@ class Peers:
     is_rolled_back: bool
     has_policy: bool
     is_traditional: bool
-    # The policy's rules from which the agents, and their helpers, are not exempt.
+    # The policy's rules from which the agents are not exempt.
     rules: tuple[Rule, ...]
-    helper_rules: tuple[Rule, ...]
+    # The file of the artifact that lists their tools.
+    file: str
+    # For a helper, the agents that can start it.
+    parent: "Peers | None" = None
 
     @property
     def stays_traditional(self) -> bool:

@@ -33,7 +33,7 @@ def _in_the_artifact(tool: str, terms: Terms, peers: Peers) -> Iterator[Finding]
             yield Finding(
                 rule=ids.LIMIT_BYPASS,
                 message=f"can call {quote(tool)} without the condition that {' and '.join(lacking)}",
-                at=in_artifact(peers.runtime.main_file),
+                at=in_artifact(peers.file),
                 help="run `amac compile`, then `amac apply`",
                 tool=tool,
                 path=(peers.role.name, tool),

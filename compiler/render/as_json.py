@@ -89,5 +89,5 @@ def _peers_json(peers: Peers, graph: Graph) -> Json:
 
 def _conditions_json(peers: Peers) -> dict[str, list[str]]:
     accesses = peers.surface.accesses
-    limited = {access.tool for access in accesses if access.conditions or access.terms.words}
+    limited = {access.tool for access in accesses if access.terms.words}
     return {tool: sorted(conditions(peers, tool)) for tool in sorted(limited)}

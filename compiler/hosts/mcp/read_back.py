@@ -14,7 +14,6 @@ from .facts import CALL_TOOL, GATEWAY
 
 _HELP = "run `amac compile --force`"
 _PIN = "instructions_digest"
-_HOST_CAN_ASK = "it is called directly, where the host can ask a person"
 
 
 def read_back(files: Files, toolbox: Toolbox) -> Surface:
@@ -85,7 +84,7 @@ def _access(name: str, destination: Destination, tool: Tool | None, is_direct: b
     if tool:
         access = access._replace(tool=tool.name)
     if NEEDS_PERSON in destination.marks:
-        access = access._replace(conditions=(_HOST_CAN_ASK,))
+        access = access._replace(terms=access.terms._replace(is_direct_only=True))
         if not is_direct:
             return access._replace(exposure="dormant")
     if not is_direct:

@@ -14,7 +14,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
     has_cause = any(finding.rule == ids.AMA_INACTIVE for finding in surface.findings)
     if not surface.starts and not has_cause:
         message = "would not start as it was compiled to"
-        at = in_artifact(peers.runtime.main_file)
+        at = in_artifact(peers.file)
         yield Finding(
             rule=ids.AMA_INACTIVE, message=message, at=at, help="run `amac compile --force`"
         )

@@ -11,19 +11,7 @@ from ..subjects import Peers
 
 
 def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
-    surface, helper = peers.surface, peers.helper
-    # A helper runs as its parent does, so what is direct for one is direct for the other.
-    helpers_direct = surface.helper_tools & surface.tools_named(surface.capped)
-    if helper and len(helpers_direct) > helper.cap:
-        number = count(len(helpers_direct), "direct server tool")
-        message = f"has a helper with {number}, and its cap is {helper.cap}"
-        yield Finding(
-            rule=ids.CAP,
-            message=message,
-            at=helper.cap_at,
-            help=f"take some away: {listing(helpers_direct, 16)}",
-        )
-    if len(surface.capped) > peers.role.cap:
+    if len(peers.surface.capped) > peers.role.cap:
         yield _over_the_cap(peers, graph)
 
 
@@ -41,7 +29,7 @@ def _over_the_cap(peers: Peers, graph: Graph) -> Finding:
     )
     all_granted = direct <= role.grants.keys() | surface.added
     if not (surface.starts and all_granted):
-        at = in_artifact(peers.runtime.main_file)
+        at = in_artifact(peers.file)
         return replace(finding, at=at, help=f"they are {listing(direct, 16)}")
     if editable(role.cap_at):
         related = (("made direct here", role.direct[last].at),) if chosen else ()

@@ -7,8 +7,8 @@ from ...model import ids
 from ...model.findings import ARTIFACT, Finding
 from ...model.host_tools import BASH, DONE_BY_A_SHELL, SHELL
 from ...model.words import listing, quote
-from ..blame import along_helper_way, along_way
-from ..graph import Graph, HelperOf
+from ..blame import along_way
+from ..graph import Graph
 from ..subjects import Peers
 
 
@@ -24,14 +24,6 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
             yield replace(finding, at=denial.at)
 
     yield from _done_by_a_shell(peers, graph)
-
-    helper = peers.helper
-    if helper is None:
-        return
-    for tool in sorted(graph.reach(HelperOf(peers)).intersection(helper.denies)):
-        message = f"can reach {quote(tool)}, which role {quote(helper.name)} denies"
-        finding = along_helper_way(ids.DENIED_TOOL, message, tool, peers, graph)
-        yield replace(finding, at=helper.denies[tool].at)
 
 
 def _done_by_a_shell(peers: Peers, graph: Graph) -> Iterator[Finding]:

@@ -9,14 +9,13 @@ from ...model.words import quote
 from ..blame import opening_line
 from ..cuts import for_no_flow
 from ..flows import Flows, Step
-from ..graph import Graph, HelperOf
+from ..graph import Graph
 from ..subjects import Peers
 
 
-def broken(rule: Rule, peers: Peers, start: Peers | HelperOf, graph: Graph) -> Iterator[Finding]:
-    """A helper hears whatever its parent has seen."""
+def broken(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
     sources, sinks = rule.entries
-    reached = graph.unasked_reach(start) & sinks
+    reached = graph.unasked_reach(peers) & sinks
     if not reached:
         return
     flows = graph.once(Flows)
@@ -24,8 +23,7 @@ def broken(rule: Rule, peers: Peers, start: Peers | HelperOf, graph: Graph) -> I
     if way is None:
         return
     sink = min(reached & peers.surface.held or reached)
-    who = "has a helper that can" if isinstance(start, HelperOf) else "can"
-    message = f"{who} call {quote(sink)} with what {quote(way[0].gets)} returned"
+    message = f"can call {quote(sink)} with what {quote(way[0].gets)} returned"
     if len(way) > 1:
         message += f" to {quote(graph.agents_of(way[0].peers)[0])}"
     yield Finding(
@@ -35,7 +33,7 @@ def broken(rule: Rule, peers: Peers, start: Peers | HelperOf, graph: Graph) -> I
         help=for_no_flow(rule, way, flows, graph),
         tool=sink,
         path=_path(way, sink, graph),
-        related=tuple(dict.fromkeys(_opening_lines(way, sink, graph))),
+        related=tuple(dict.fromkeys(_opening_lines(way, sink, peers, graph))),
     )
 
 
@@ -46,7 +44,11 @@ def _path(way: Sequence[Step], sink: str, graph: Graph) -> tuple[str, ...]:
     return (*path, way[-1].gets, THE_AGENT, sink)
 
 
-def _opening_lines(way: Sequence[Step], sink: str, graph: Graph) -> Iterator[tuple[str, Location]]:
+def _opening_lines(
+    way: Sequence[Step], sink: str, peers: Peers, graph: Graph
+) -> Iterator[tuple[str, Location]]:
     for step in way:
-        for tool in (step.gets, step.hands_on or sink):
-            yield opening_line(tool, step.peers, graph)
+        yield opening_line(step.gets, step.peers, graph)
+        if step.hands_on:
+            yield opening_line(step.hands_on, step.peers, graph)
+    yield opening_line(sink, peers, graph)

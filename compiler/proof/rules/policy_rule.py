@@ -10,9 +10,9 @@ from ...model.host_tools import BASH, HOST_TOOLS
 from ...model.roles import Rule
 from ...model.surface import Names
 from ...model.words import listing, quote
-from ..blame import along_helper_way, along_way, opening_line
+from ..blame import along_way, opening_line
 from ..cuts import for_never_all
-from ..graph import Graph, HelperOf
+from ..graph import Graph
 from ..subjects import Peers
 from . import no_flow
 
@@ -21,29 +21,24 @@ _Blame = Callable[[str, str], Finding]
 
 
 def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
-    found = {rule: list(_broken(rule, peers, peers, graph)) for rule in peers.rules}
-    for rule in peers.helper_rules if peers.surface.helper else ():
-        # What the agent is told of, it need not be told of its helper too.
-        if not found.get(rule):
-            found[rule] = list(_broken(rule, peers, HelperOf(peers), graph))
-    for rule, findings in found.items():
+    for rule in peers.rules:
+        findings = list(_broken(rule, peers, graph))
         for finding in findings:
             yield replace(finding, policy_rule=rule.name)
         if not findings and peers.surface.has_unknown_host:
             yield from _cannot_know(rule)
 
 
-def _broken(rule: Rule, peers: Peers, start: Peers | HelperOf, graph: Graph) -> Iterator[Finding]:
+def _broken(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
     if rule.kind == "no_flow":
-        yield from no_flow.broken(rule, peers, start, graph)
+        yield from no_flow.broken(rule, peers, graph)
         return
-    reach = graph.unasked_reach(start) if rule.kind == "never_all" else graph.reach(start)
+    reach = graph.unasked_reach(peers) if rule.kind == "never_all" else graph.reach(peers)
     touched = [entry for entry in rule.entries if not entry.isdisjoint(reach)]
     if len(touched) <= rule.most:
         return
     reached = [entry & reach for entry in touched]
-    along = along_way if start is peers else along_helper_way
-    blame = partial(along, ids.POLICY_RULE, peers=peers, graph=graph)
+    blame = partial(along_way, ids.POLICY_RULE, peers=peers, graph=graph)
     if rule.kind == "never_all":
         yield _has_all(rule, reached, peers, graph, blame)
     elif rule.kind == "separate":

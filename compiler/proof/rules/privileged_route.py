@@ -10,8 +10,8 @@ from ...model.host_tools import HOST_TOOLS
 from ...model.roles import Role
 from ...model.surface import Names
 from ...model.words import nearest, quote
-from ..blame import along_helper_way, along_way
-from ..graph import Graph, HelperOf
+from ..blame import along_way
+from ..graph import Graph
 from ..subjects import Peers
 
 _KINDS = {"leader": "a leader-only route", "admin": "an admin route", None: "which is unreviewed"}
@@ -27,16 +27,9 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
         else:
             yield _uncatalogued(name, peers, graph)
 
-    # `privileged` in the agent's role is no permission for its helper.
-    reach = graph.reach(HelperOf(peers))
-    for_helper = _forbidden(reach, peers.surface.helper_tools, peers.helper, graph.toolbox)
-    for name in sorted((for_helper - forbidden) & tools.keys()):
-        message = f"can reach {quote(name)}, {_KINDS[tools[name].access]}"
-        yield along_helper_way(ids.PRIVILEGED_ROUTE, message, name, peers, graph)
 
-
-def _forbidden(reach: Names, held: Names, role: Role | None, toolbox: Toolbox) -> set[str]:
-    permitted = toolbox.with_aliases(role.privileged if role else ())
+def _forbidden(reach: Names, held: Names, role: Role, toolbox: Toolbox) -> set[str]:
+    permitted = toolbox.with_aliases(role.privileged)
     forbidden = set()
     for name in reach.difference(HOST_TOOLS):
         tool = toolbox.tools.get(name)

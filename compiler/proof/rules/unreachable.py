@@ -13,7 +13,6 @@ from ..subjects import Cause, Peers
 
 def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
     yield from _grants(peers)
-    yield from _helper_grants(peers)
     yield from _skill_needs(peers)
 
 
@@ -22,7 +21,7 @@ def _grants(peers: Peers) -> Iterator[Finding]:
     for tool in sorted(role.grants.keys() - surface.callable_tools):
         cause = peers.runtime.why_not_callable(tool, role, surface)
         if cause is None:
-            reason = f"`{peers.runtime.main_file}` leaves it out"
+            reason = f"`{peers.file}` leaves it out"
             cause = Cause(reason=reason, help="run `amac compile`")
         yield Finding(
             rule=ids.UNREACHABLE,
@@ -32,22 +31,6 @@ def _grants(peers: Peers) -> Iterator[Finding]:
             tool=tool,
             path=(role.name, tool),
             outdated=None if tool in surface.held else "lacking",
-        )
-
-
-def _helper_grants(peers: Peers) -> Iterator[Finding]:
-    if peers.helper is None:
-        return
-    at = in_artifact(peers.runtime.helper_file)
-    for tool in sorted(peers.helper.grants.keys() - peers.surface.helper_tools):
-        message = f"has a helper that lacks {quote(tool)}"
-        yield Finding(
-            rule=ids.UNREACHABLE,
-            message=message,
-            at=at,
-            help="compile, then apply",
-            tool=tool,
-            outdated="lacking",
         )
 
 
