@@ -1,0 +1,69 @@
+"""What amac asks of a host, the program that runs an agent.
+
+`compile` proves what `read` makes of the output of `write`. `audit` proves what it makes of the
+disk, and `init` turns that into a policy. So `read` must share no table with `write`: a mistake in
+a shared table would prove itself.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..deploy.targets import Setting
+from ..model.permissions import Permission, Permissions, Scope
+
+
+class ConfigFile(NamedTuple):
+    """A place in which a host looks: a name or a glob below a folder. It need not exist.
+
+    `holds` is the host's own word for what it finds there, such as `settings` or `servers`.
+    """
+
+    folder: Path
+    pattern: str
+    scope: Scope
+    holds: str
+
+
+class Disk(Protocol):
+    """The files that `read` sees: the real ones, or only those that `write` would make."""
+
+    def find(self, folder: Path, pattern: str) -> Sequence[Path]: ...
+
+    def read(self, file: Path) -> bytes:
+        """Raises BadInput if the file cannot be read."""
+        ...
+
+
+class Refusal(NamedTuple):
+    """A rule that a host cannot enforce. `reason` is a sentence for the user."""
+
+    rule: Permission
+    reason: str
+
+
+class Written(NamedTuple):
+    """Settings to merge into the user's files, each with its file's path from the agent's folder.
+
+    `files` are whole files that are amac's alone.
+    """
+
+    settings: Sequence[tuple[str, Setting]] = ()
+    files: Mapping[str, bytes] = {}
+    refused: Sequence[Refusal] = ()
+
+
+class Host(Protocol):
+    """A package with these functions is a host."""
+
+    def config_files(self, folder: Path) -> Sequence[ConfigFile]:
+        """Where it looks when it runs in this folder. A file wins over those after it."""
+        ...
+
+    def write(self, permissions: Permissions) -> Written:
+        """The settings that give these permissions, and the rules that it cannot enforce."""
+        ...
+
+    def read(self, folder: Path, disk: Disk) -> Permissions:
+        """The permissions that it gives in this folder, whoever wrote the files. Never raises."""
+        ...
