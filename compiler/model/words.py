@@ -16,7 +16,12 @@ def quote(text: object) -> str:
     shown = str(text)
     if len(shown) > _LONGEST_QUOTE:
         shown = shown[:_LONGEST_QUOTE] + "..."
-    return f"`{printable(shown)}`"
+    shown = printable(shown)
+    if "`" not in shown:
+        return f"`{shown}`"
+    # As in Markdown, a longer run of backticks encloses a shorter one.
+    fence = "`" * (max(map(len, re.findall("`+", shown))) + 1)
+    return f"{fence} {shown} {fence}"
 
 
 def printable(text: str) -> str:
