@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from amac.sessions import scan
 from support import VECTORS, amac, amac_json, read_json, tree, write
 
 CASES = sorted((VECTORS / "measure").glob("*/expected*.json"))
@@ -51,11 +50,9 @@ def manifest(pattern, **item):
     )
 
 
-@pytest.mark.parametrize("range_bytes", [4 << 20, 97])
 @pytest.mark.parametrize("expected", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_vectors(expected, range_bytes, monkeypatch):
-    monkeypatch.setattr(scan, "_RANGE_BYTES", range_bytes)
-    monkeypatch.setattr(scan, "_WORTH_PROCESSES", range_bytes)
+def test_vectors(expected):
+
     shutil.copytree(expected.parent, ".", dirs_exist_ok=True)
     if Path("sessions/f-bom.jsonl").exists():
         # Upstream loses the line that follows a BOM. With that line spoilt, the answers must agree again.

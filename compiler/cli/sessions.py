@@ -107,6 +107,5 @@ def measure(
     if output:
         operation.save(output, measurement_json(result))
     elif form == "json":
-        for piece in measurement_json(result):
-            click.echo(piece, nl=False)
+        click.echo(measurement_json(result), nl=False)
     finish("" if form == "json" else measurement_text(result))

@@ -11,7 +11,6 @@ from ..operations.sessions.measure import Measurement
 from .findings import notes_text
 from .table import table
 
-_BATCH = 1000
 _NAMES = {
     "median_first_request_tokens": "first request, tokens",
     "median_input_tokens_per_request": "median request, tokens",
@@ -20,32 +19,13 @@ _NAMES = {
 }
 
 
-def _indented(value: Any) -> bytes:
+def measurement_json(measurement: Measurement) -> bytes:
     try:
-        return msgspec.json.format(msgspec.json.encode(value), indent=2)
+        return msgspec.json.format(msgspec.json.encode(measurement.report), indent=2) + b"\n"
     except UnicodeEncodeError:
-        # Half of a surrogate pair has no UTF-8 form, so it goes out as the escape that came in.
-        text = json.dumps(value, indent=2, ensure_ascii=False, default=msgspec.structs.asdict)
-        return text.encode(errors="backslashreplace")
-
-
-def measurement_json(measurement: Measurement) -> Iterator[bytes]:
-    """In pieces, so that the whole text is never in memory."""
-    requests = measurement.report["requests"]
-    opening = b'\n  "requests": ['
-    closing = b"\n  ]\n}"
-    without_requests = _indented(measurement.report | {"requests": []})
-    head, _, tail = without_requests.partition(opening)
-    yield head + opening
-    separator = b""
-    for start in range(0, len(requests), _BATCH):
-        # Inside an object of its own, a batch is indented as it is in the whole.
-        wrapped = _indented({"requests": requests[start : start + _BATCH]})
-        yield separator + wrapped[len(b"{" + opening) : -len(closing)]
-        separator = b","
-    if requests:
-        tail = b"\n  " + tail
-    yield tail + b"\n"
+        # A label can hold half of a surrogate pair, which only the standard library can write.
+        text = json.dumps(measurement.report, indent=2, default=msgspec.structs.asdict)
+        return f"{text}\n".encode()
 
 
 def measurement_text(measurement: Measurement) -> str:

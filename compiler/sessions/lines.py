@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -60,14 +59,4 @@ def microseconds(when: datetime) -> int:
 
 
 def iso(time: int) -> str:
-    """As `datetime.isoformat` gives it, which is too slow to call for every request."""
-    minute, rest = divmod(time, 60_000_000)
-    second, fraction = divmod(rest, 1_000_000)
-    if fraction:
-        return f"{_minute(minute)}{second:02}.{fraction:06}+00:00"
-    return f"{_minute(minute)}{second:02}+00:00"
-
-
-@lru_cache(maxsize=16)
-def _minute(minute: int) -> str:
-    return (_EPOCH + timedelta(minutes=minute)).isoformat()[:17]
+    return (_EPOCH + timedelta(microseconds=time)).isoformat()

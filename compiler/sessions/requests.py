@@ -1,17 +1,17 @@
 """From scanned files to the requests that count, each with its labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
-from .lines import iso, moment
+from .lines import iso
 from .manifest import Item
-from .scan import Reply, Scanned
+from .scan import Reply, scan
 
 
-class Request(msgspec.Struct, gc=False):
+class Request(msgspec.Struct):
     """The fields and their order are those of upstream's format 2."""
 
     date: str
@@ -37,101 +37,68 @@ class Request(msgspec.Struct, gc=False):
 
 
 class Tally:
-    """Takes files in reading order, since the first to have a request owns it."""
+    """Counts the requests of files in reading order. The first file to have a request owns it."""
 
     def __init__(self, high_tokens: int, high_ratio: float) -> None:
         self._high_tokens = high_tokens
         self._high_ratio = high_ratio
         # The calls that have been counted, by owner, provider and model.
         self._seen: dict[tuple[str | None, str, str], set[Any]] = defaultdict(set)
-        # One copy of each label, however many requests have it.
-        self._shared: dict[Any, Any] = {}
         self.diagnostics: Counter[str] = Counter()
         self.requests: list[Request] = []
 
-    def add_file(self, path: str, item: Item, parts: Sequence[Scanned]) -> None:
-        headers = []
-        for part in parts:
-            self.diagnostics.update(part.bad_lines)
-            headers += part.headers
-        start = None
-        if headers:
-            start = moment(headers[0])
-            if start is None:
-                self.diagnostics["invalid_session_timestamps"] += 1
-
-        replies = self._new_replies(item, parts, start)
+    def add_file(self, path: str, item: Item) -> None:
+        start, replies, skipped = scan(path)
+        self.diagnostics.update(skipped)
+        replies = list(self._new_replies(item, replies, start))
         if not replies:
             self.diagnostics["sessions_without_new_usable_requests"] += 1
             return
         if start is None:
             self.diagnostics["start_inferred_from_first_request"] += 1
-            start = min(_time_of(reply) for _, reply in replies)
-        self._add_requests(path, item, start, replies)
+            start = min(reply.time for reply in replies)
+        self.requests += self._requests(path, item, start, replies)
 
-    def _new_replies(
-        self, item: Item, parts: Sequence[Scanned], start: int | None
-    ) -> list[tuple[int, Reply]]:
-        """Those that are neither inherited nor counted yet, each after its line in the file."""
-        replies = []
-        lines_before = 0
-        for part in parts:
-            for reply in part.replies:
-                if isinstance(reply, str):
-                    self.diagnostics[reply] += 1
-                    continue
-                line, time, call, provider, model = reply[:5]
-                if start is not None and time < start:
-                    self.diagnostics["inherited_history_messages"] += 1
-                    continue
-                seen = self._seen[item.owner, provider, model]
-                if call in seen:
-                    self.diagnostics["duplicate_requests"] += 1
-                    continue
-                if call is not None:
-                    seen.add(call)
-                replies.append((lines_before + line, reply))
-            lines_before += part.lines
-        return replies
+    def _new_replies(self, item: Item, replies: list[Reply], start: int | None) -> Iterator[Reply]:
+        """Those that are neither inherited from a parent session nor counted yet."""
+        for reply in replies:
+            seen = self._seen[item.owner, reply.provider, reply.model]
+            if start is not None and reply.time < start:
+                self.diagnostics["inherited_history_messages"] += 1
+            elif reply.call is not None and reply.call in seen:
+                self.diagnostics["duplicate_requests"] += 1
+            else:
+                seen.add(reply.call)
+                yield reply
 
-    def _add_requests(
-        self, path: str, item: Item, start: int, replies: Sequence[tuple[int, Reply]]
-    ) -> None:
+    def _requests(
+        self, path: str, item: Item, start: int, replies: list[Reply]
+    ) -> Iterator[Request]:
         session_start = iso(start)
         phase, perfil = item.labels(start)
-        share = self._shared.setdefault
-        is_first = True
-        for line, reply in replies:
-            _, time, _, provider, model, answered_by, stop, fresh, read, written, cost = reply
-            total = fresh + read + written
-            is_high = written >= self._high_tokens and written / max(total, 1) >= self._high_ratio
-            # By position: twenty keywords for each request would slow `measure` by a twentieth.
-            request = Request(
-                iso(time),
-                share(provider, provider),
-                share(model, model),
-                share(answered_by, answered_by),
-                total,
-                fresh,
-                read,
-                written,
-                cost,
-                share(stop, stop),
-                line,
-                item.house,
-                item.role,
-                perfil,
-                item.body,
-                path,
-                session_start,
-                phase,
-                is_first,
-                is_high,
+        for reply in replies:
+            total = reply.fresh_tokens + reply.cache_read + reply.cache_write
+            share = reply.cache_write / max(total, 1)
+            yield Request(
+                date=iso(reply.time),
+                provider=reply.provider,
+                model=reply.model,
+                response_model=reply.answered_by,
+                input_tokens=total,
+                input=reply.fresh_tokens,
+                cache_read=reply.cache_read,
+                cache_write=reply.cache_write,
+                cost_per_request_usd=reply.cost,
+                stop_reason=reply.stop_reason,
+                line=reply.line,
+                house=item.house,
+                role=item.role,
+                perfil=perfil,
+                body=item.body,
+                session_file=path,
+                session_start=session_start,
+                phase=phase,
+                first_request=reply is replies[0],
+                high_cache_write=reply.cache_write >= self._high_tokens
+                and share >= self._high_ratio,
             )
-            self.requests.append(request)
-            is_first = False
-
-
-def _time_of(reply: Reply) -> int:
-    _, time, *_ = reply
-    return time

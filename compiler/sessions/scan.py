@@ -1,24 +1,13 @@
-"""Pulls the usage of each request out of session files, on every core.
+"""Reads the usage of each request out of a session file. No prompt or tool text is decoded."""
 
-Files are cut into byte ranges, so that one huge session is shared out like many small ones. Only
-numbers and labels leave this module: no prompt or tool text is even decoded.
-"""
-
-import multiprocessing
-import os
-from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO, NamedTuple, TypedDict
+from collections import Counter
+from typing import Any, NamedTuple, TypedDict
 
 from .lines import INVALID, line_reader, moment
 
-_RANGE_BYTES = 4 << 20
-_WORTH_PROCESSES = 24 << 20
-_MOST_PROCESSES = 4
-_BUFFER_BYTES = 1 << 18
-_NUMBERS = (int, float)
 # Far past any real figure, and low enough that no sum overflows.
 _TOO_MUCH = 1e200
-_UNUSABLE = "unusable_assistant_usage"
+_COST_PARTS = ("input", "output", "cacheRead", "cacheWrite")
 
 
 class _Message(TypedDict, total=False):
@@ -39,166 +28,113 @@ class _Entry(TypedDict, total=False):
     message: _Message
 
 
-class Range(NamedTuple):
-    path: str
-    start: int
-    end: int
+class Reply(NamedTuple):
+    """An assistant message. `time` is in microseconds, and `call` is the same in each copy of it."""
+
+    line: int
+    time: int
+    call: Any
+    provider: str
+    model: str
+    answered_by: str | None
+    stop_reason: str | None
+    fresh_tokens: float
+    cache_read: float
+    cache_write: float
+    cost: float
 
 
-# An assistant message. It is a bare tuple, since a record costs more to send between processes.
-Reply = tuple[
-    int,  # Its line.
-    int,  # Its time, in microseconds.
-    Any,  # The call, which is the same in each copy of the message.
-    str,  # The provider.
-    str,  # The model that was asked.
-    str | None,  # The model that answered.
-    str | None,  # The stop reason.
-    float,  # Fresh input tokens.
-    float,  # Tokens read from the cache.
-    float,  # Tokens written to the cache.
-    float,  # The cost.
-]
+class SessionFile(NamedTuple):
+    """`start` is None without a usable header. `skipped` counts what was left out, by cause."""
+
+    start: int | None
+    replies: list[Reply]
+    skipped: Counter[str]
 
 
-class Scanned(NamedTuple):
-    """`replies` has, for each assistant message, a Reply or the counter that it falls under."""
-
-    lines: int
-    bad_lines: dict[str, int]
-    headers: list[Any]
-    replies: list[Reply | str]
+_read_line = line_reader(_Entry)
 
 
-_read = line_reader(_Entry)
-
-
-def ranges_of(path: str) -> list[Range]:
-    size = os.path.getsize(path)
-    ranges = []
-    for start in range(0, size or 1, _RANGE_BYTES):
-        end = min(size, start + _RANGE_BYTES)
-        ranges.append(Range(path=path, start=start, end=end))
-    return ranges
-
-
-def scan_all(ranges: Sequence[Range]) -> Iterator[Scanned]:
-    """In the order of `ranges`."""
-    size = sum(each.end - each.start for each in ranges)
-    processes = min(_cores(), _MOST_PROCESSES)
-    if processes < 2 or size < _WORTH_PROCESSES:
-        yield from map(scan, ranges)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-
-    ranges_at_a_time = max(1, len(ranges) * _RANGE_BYTES // size)
-    with ProcessPoolExecutor(processes, multiprocessing.get_context()) as pool:
-        yield from pool.map(scan, ranges, chunksize=ranges_at_a_time)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-def scan(part: Range) -> Scanned:
-    """Reads the lines that start within the range. Line numbers are relative to it."""
-    bad_lines: dict[str, int] = {}
-    headers: list[Any] = []
-    replies: list[Reply | str] = []
-    number = 0
-    end = part.end
-    with open(part.path, "rb", _BUFFER_BYTES) as stream:
-        position = _seek_first_line(stream, part)
-        for line in stream:
-            if position >= end:
-                break
-            position += len(line)
-            number += 1
-            entry = _read(line)
-            if type(entry) is not dict:
-                counter = "invalid_json_lines" if entry is INVALID else "invalid_entries"
-                bad_lines[counter] = bad_lines.get(counter, 0) + 1
+def scan(path: str) -> SessionFile:
+    skipped: Counter[str] = Counter()
+    starts, replies = [], []
+    with open(path, "rb") as stream:
+        for number, line in enumerate(stream, 1):
+            entry = _read_line(line)
+            if entry is INVALID:
+                skipped["invalid_json_lines"] += 1
+            elif not isinstance(entry, dict):
+                skipped["invalid_entries"] += 1
+            elif entry.get("type") == "session":
+                starts.append(moment(entry.get("timestamp")))
+            elif not _is_from_assistant(entry):
                 continue
-            kind = entry.get("type")
-            if kind == "message":
-                message = entry.get("message")
-                if type(message) is dict and message.get("role") == "assistant":
-                    replies.append(_reply(number, entry, message))
-            elif kind == "session" and not headers:
-                headers.append(entry.get("timestamp"))
-    return Scanned(lines=number, bad_lines=bad_lines, headers=headers, replies=replies)
+            elif entry["message"].get("stopReason") == "pending":
+                skipped["pending_messages"] += 1
+            elif reply := _reply(number, entry):
+                replies.append(reply)
+            else:
+                skipped["unusable_assistant_usage"] += 1
+    if starts and starts[0] is None:
+        skipped["invalid_session_timestamps"] += 1
+    return SessionFile(start=starts[0] if starts else None, replies=replies, skipped=skipped)
 
 
-def _seek_first_line(stream: BinaryIO, part: Range) -> int:
-    """Skips the rest of a line that started before the range, and says where that leaves it."""
-    if part.start == 0:
-        return 0
-    stream.seek(part.start - 1)
-    while stream.tell() <= part.end:
-        skipped = stream.readline(_BUFFER_BYTES)
-        if not skipped or skipped.endswith(b"\n"):
-            break
-    return stream.tell()
+def _is_from_assistant(entry: dict[str, Any]) -> bool:
+    message = entry.get("message")
+    if entry.get("type") != "message" or not isinstance(message, dict):
+        return False
+    return message.get("role") == "assistant"
 
 
-def _reply(line: int, entry: dict[str, Any], message: dict[str, Any]) -> Reply | str:
-    stop_reason = message.get("stopReason")
-    if stop_reason == "pending":
-        return "pending_messages"
+def _reply(line: int, entry: dict[str, Any]) -> Reply | None:
+    """The message's figures, or None if one is missing or of the wrong type."""
+    message = entry["message"]
+    time = moment(message.get("timestamp", entry.get("timestamp")))
+    provider, model = _text(message.get("provider")), _text(message.get("model"))
+    if time is None or provider is None or model is None:
+        return None
     try:
-        provider = message["provider"]
-        model = message["model"]
         usage = message["usage"]
-        fresh = usage["input"]
-        read = usage["cacheRead"]
-        written = usage["cacheWrite"]
-        costs = usage["cost"]
-        if "total" in costs:
-            cost = costs["total"]
-        else:
-            cost = _sum_of_parts(costs)
-    except (KeyError, TypeError):
-        return _UNUSABLE
-
-    if "timestamp" in message:
-        time = moment(message["timestamp"])
-    else:
-        time = moment(entry.get("timestamp"))
-    if time is None or type(provider) is not str or type(model) is not str:
-        return _UNUSABLE
-    for amount in (fresh, read, written, cost):
-        if type(amount) not in _NUMBERS or not 0 <= amount < _TOO_MUCH:
-            return _UNUSABLE
-
-    call = message.get("responseId")
-    if not call or type(call) is not str:
-        call = _stand_in_for_id(call, entry.get("id"), time)
-    answered_by = _label(message.get("responseModel"))
-    stop = _label(stop_reason)
-    return (line, time, call, provider, model, answered_by, stop, fresh, read, written, cost)
+        return Reply(
+            line=line,
+            time=time,
+            call=_call(message.get("responseId"), entry.get("id"), time),
+            provider=provider,
+            model=model,
+            answered_by=_text(message.get("responseModel")),
+            stop_reason=_text(message.get("stopReason")),
+            fresh_tokens=_amount(usage["input"]),
+            cache_read=_amount(usage["cacheRead"]),
+            cache_write=_amount(usage["cacheWrite"]),
+            cost=_amount(_total(usage["cost"])),
+        )
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
-def _sum_of_parts(costs: Any) -> Any:
-    """None if a part is not a usable number."""
-    for key in ("input", "output", "cacheRead", "cacheWrite"):
-        if type(costs[key]) not in _NUMBERS or not 0 <= costs[key] < _TOO_MUCH:
-            return None
-    return costs["input"] + costs["output"] + costs["cacheRead"] + costs["cacheWrite"]
+def _total(costs: Any) -> Any:
+    if "total" in costs:
+        return costs["total"]
+    return sum(_amount(costs[part]) for part in _COST_PARTS)
 
 
-def _stand_in_for_id(response_id: Any, entry_id: Any, time: int) -> tuple[Any, ...] | None:
-    """What tells a call from others when its `responseId` is missing, empty or not text."""
+def _amount(value: Any) -> float:
+    if isinstance(value, bool) or not 0 <= value < _TOO_MUCH:
+        raise ValueError("not a number of tokens or dollars")
+    amount: float = value
+    return amount
+
+
+def _call(response_id: Any, entry_id: Any, time: int) -> Any:
+    """A value that tells one call from another, or None if the message has no id at all."""
     if response_id:
-        return (repr(response_id),)
+        return repr(response_id)
     if response_id is None and entry_id is None:
         return None
-    return (repr(entry_id), time)
+    return repr(entry_id), time
 
 
-def _label(value: Any) -> str | None:
-    """A list or an object here could hold any text, and would be echoed."""
-    if type(value) is str:
-        return value
-    return None
+def _text(value: Any) -> str | None:
+    """The value if it is text. A list or an object could hold a prompt, which must not be echoed."""
+    return value if isinstance(value, str) else None

@@ -1,7 +1,8 @@
 """`amac measure`."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,6 @@ from ...model.findings import BadInput, CannotRun, Finding, Location
 from ...sessions import summary
 from ...sessions.manifest import Item, files_of, load_manifest
 from ...sessions.requests import Tally
-from ...sessions.scan import Range, ranges_of, scan_all
 
 _LIMITS = [
     "A phase or profile is a label taken from when a session started, not an observation of its tools.",
@@ -24,7 +24,7 @@ _LIMITS = [
 _NEW_NAME = "choose a new name"
 AnyPath = str | os.PathLike[str]
 
-# Told the total number of bytes, it returns the function to call as each stretch of them has been read.
+# Told the total number of bytes, it returns the function to call with the size of each file that has been read.
 Progress = Callable[[int], Callable[[int], None]]
 
 
@@ -34,12 +34,6 @@ class Measurement(NamedTuple):
     report: dict[str, Any]
     findings: list[Finding]
     notes: Sequence[str] = ()
-
-
-class _File(NamedTuple):
-    path: str
-    item: Item
-    ranges: list[Range]
 
 
 def measure(
@@ -62,13 +56,16 @@ def measure(
         items = team_items(team, policy, out, base, notes)
     else:
         items = load_manifest(Path(manifest), findings)
-    steps = _steps(items, findings)
-    files = [step for step in steps if isinstance(step, _File)]
+    tally = Tally(high_tokens, high_ratio)
+    files = _files(items, tally.diagnostics, findings)
     if not files:
         raise BadInput(*findings, _no_sessions(manifest))
 
-    tally = Tally(high_tokens, high_ratio)
-    _count(steps, tally, progress)
+    advance = progress(sum(map(os.path.getsize, files))) if progress else None
+    for path, item in files.items():
+        tally.add_file(path, item)
+        if advance:
+            advance(os.path.getsize(path))
     groups = summary.groups(tally.requests)
     report = {
         "format_version": 2,
@@ -84,22 +81,22 @@ def measure(
     return Measurement(report=report, findings=findings, notes=notes)
 
 
-def _steps(items: list[Item], findings: list[Finding]) -> list[_File | str]:
-    """Each is a file to read or a counter to raise, since counters appear in the order of events."""
-    steps: list[_File | str] = []
-    seen = set()
+def _files(
+    items: list[Item], diagnostics: Counter[str], findings: list[Finding]
+) -> dict[str, Item]:
+    """Each file to read, with the first item that matches it."""
+    files: dict[str, Item] = {}
     for item in items:
         for pattern in item.patterns:
             paths = list(files_of(pattern, findings))
             if not paths:
-                steps.append("unmatched_patterns")
+                diagnostics["unmatched_patterns"] += 1
             for path in paths:
-                if path in seen:
-                    steps.append("duplicate_files")
+                if path in files:
+                    diagnostics["duplicate_files"] += 1
                 else:
-                    steps.append(_File(path=path, item=item, ranges=ranges_of(path)))
-                seen.add(path)
-    return steps
+                    files[path] = item
+    return files
 
 
 def _no_sessions(manifest: AnyPath | None) -> Finding:
@@ -109,27 +106,6 @@ def _no_sessions(manifest: AnyPath | None) -> Finding:
     help = "check `paths`, and the folder from which you run amac"
     at = Location(shown(manifest))
     return Finding(rule=ids.NO_SESSIONS, message="no session file matches", at=at, help=help)
-
-
-def _count(steps: list[_File | str], tally: Tally, progress: Progress | None) -> None:
-    ranges: list[Range] = []
-    for step in steps:
-        if isinstance(step, _File):
-            ranges += step.ranges
-    advance = progress(sum(each.end - each.start for each in ranges)) if progress else None
-    scanned = scan_all(ranges)
-    for step in steps:
-        if isinstance(step, str):
-            tally.diagnostics[step] += 1
-            continue
-        parts = []
-        for part in step.ranges:
-            parts.append(next(scanned))
-            if advance:
-                advance(part.end - part.start)
-        tally.add_file(step.path, step.item, parts)
-    # Lets the scan end its worker processes.
-    next(scanned, None)
 
 
 def check_output(output: str) -> None:
@@ -143,5 +119,5 @@ def check_output(output: str) -> None:
         raise CannotRun("the output's folder does not exist", "create it first")
 
 
-def save(output: str, chunks: Iterable[bytes]) -> None:
-    create_file(Path(output), chunks, _NEW_NAME)
+def save(output: str, data: bytes) -> None:
+    create_file(Path(output), [data], _NEW_NAME)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from ...deploy.layout import Layout
 from ...hosts.registry import RUNTIMES
 from ...model import ids
 from ...model.findings import BadInput, CannotRun, Finding, Location, has_errors
-from ...model.roles import Agent, Role
+from ...model.roles import Agent
 from ...model.surface import Names, Surface
 from ...model.words import count, listing, quote
 from ...sessions.activity import Activation, Activity
@@ -22,6 +22,8 @@ from ..bodies import layout_of, open_ledger
 from ..compiling.build import Build
 from ..project import AnyPath, Project, open_project
 
+# The agents that used a tool, by that tool and the line that would be changed to remove it.
+_Users = Mapping[tuple[str, Hashable], list[str]]
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -90,13 +92,14 @@ def usage(
     build = Build(project)
     surfaces = {name: build.checked_in_surface(name) for name in activities}
     used = {name: surfaces[name].tools_named(each.called) for name, each in activities.items()}
+    users = _users_of_grants(used, project.agents)
     agents = []
     for name, activity in activities.items():
         agent, surface = project.agents[name], surfaces[name]
         findings += _findings(agent, surface, activity)
         unused = []
         if activity.sessions or activity.called:
-            unused = list(_unused(agent, surface, used, project.agents))
+            unused = list(_unused(agent, surface, used[name], users))
         its_usage = AgentUsage(
             name=name,
             files=activity.files,
@@ -185,13 +188,11 @@ def _start(since: str | None) -> int:
     raise CannotRun(f"`--since` cannot be {quote(since)}", help)
 
 
-def _unused(
-    agent: Agent, surface: Surface, used: Mapping[str, Names], agents: Mapping[str, Agent]
-) -> Iterator[Unused]:
-    """No line can remove what the runtime adds or needs, so those are left out."""
+def _unused(agent: Agent, surface: Surface, used: Names, users: _Users) -> Iterator[Unused]:
+    """The grants that an agent never used, but for tools that its runtime adds or needs."""
     role = agent.role
     not_removable = surface.added | RUNTIMES[agent.runtime].own_tools
-    for tool in sorted(role.grants.keys() - used[agent.name] - not_removable):
+    for tool in sorted(role.grants.keys() - used - not_removable):
         grant = role.grants[tool]
         if grant.built_in and role.built_in:
             at, fix = agent.at, f"give it a role that extends `{role.name}` and denies it"
@@ -201,19 +202,24 @@ def _unused(
             at, fix = grant.at, f"remove it from role {quote(grant.role)}"
         else:
             at, fix = grant.at, f"narrow {quote(grant.selector)}, or deny it"
-        sharers = []
-        for name, tools in used.items():
-            if tool in tools and _would_lose_it_too(agents[name].role, role, tool):
-                sharers.append(name)
-        yield Unused(tool=tool, at=at, fix=fix, used_by=sharers)
+        used_by = users.get((tool, _line_to_change(agent, tool)), [])
+        yield Unused(tool=tool, at=at, fix=fix, used_by=used_by)
 
 
-def _would_lose_it_too(other: Role, role: Role, tool: str) -> bool:
-    """A built-in grant is not edited, but denied in one role of the user's own."""
-    grant = role.grants[tool]
-    if other.grants.get(tool) != grant:
-        return False
-    return not grant.built_in or (other.name == role.name and not role.built_in)
+def _users_of_grants(used: Mapping[str, Names], agents: Mapping[str, Agent]) -> _Users:
+    users = defaultdict(list)
+    for name, tools in used.items():
+        for tool in tools & agents[name].role.grants.keys():
+            users[tool, _line_to_change(agents[name], tool)].append(name)
+    return users
+
+
+def _line_to_change(agent: Agent, tool: str) -> Hashable:
+    """The grant, if it is the user's. A built-in one is denied in the agent's role, or a new one."""
+    grant = agent.role.grants[tool]
+    if not grant.built_in:
+        return grant.at
+    return ("agent", agent.name) if agent.role.built_in else ("role", agent.role.name)
 
 
 def _notes(agents: Mapping[str, int], activities: Mapping[str, Activity]) -> Iterator[str]:
