@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from .catalog import Word
@@ -51,6 +52,7 @@ class RoleSpec(NamedTuple):
     listing_tokens: Cap | None = None
     ask: Words = ()
     limits: tuple[LimitSpec, ...] = ()
+    trusted: Words = ()
 
 
 class AgentSpec(NamedTuple):
@@ -152,3 +154,5 @@ class Skill(NamedTuple):
     includes: tuple[str, ...] = ()
     approves: Words = ()
     origin: Literal["own", "built-in", "earlier"] = "own"
+    # Where a skill of the user's own lies.
+    folder: Path | None = None

@@ -70,6 +70,8 @@ class Role:
     listing_tokens: Cap | None = None
     asks: Mapping[str, Statement] = field(default_factory=dict)
     limits: tuple[LimitStatement, ...] = ()
+    # The tools that may go round its safeguards.
+    trusted: Mapping[str, Statement] = field(default_factory=dict)
     # The grants that an exception adds, in one agent's copy of the role.
     excepted: Mapping[str, ExceptionSpec] = field(default_factory=dict)
 

@@ -18,6 +18,7 @@ class Inherited:
     direct: dict[str, Statement] = field(default_factory=dict)
     groups: dict[str, Group] = field(default_factory=dict)
     asks: dict[str, Statement] = field(default_factory=dict)
+    trusted: dict[str, Statement] = field(default_factory=dict)
     # A set that keeps its order.
     limits: dict[LimitStatement, None] = field(default_factory=dict)
     skills: dict[str, Skill] = field(default_factory=dict)
@@ -34,6 +35,7 @@ class Inherited:
             direct=dict(self.direct),
             groups=dict(self.groups),
             asks=dict(self.asks),
+            trusted=dict(self.trusted),
             limits=dict(self.limits),
             skills=dict(self.skills),
         )
@@ -61,6 +63,7 @@ class Inherited:
         _join(self.privileged, other.privileged)
         _join(self.direct, other.direct)
         _join(self.asks, other.asks)
+        _join(self.trusted, other.trusted)
         self.limits.update(dict.fromkeys(other.limits))
 
 

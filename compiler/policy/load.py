@@ -109,6 +109,7 @@ def _role(
         skills=words("skills"),
         listing_tokens=_cap(document, value, "listing_tokens", *path),
         ask=words("ask"),
+        trusted=words("trusted"),
         limits=tuple(read_limits(document, value, path, findings)),
     )
 

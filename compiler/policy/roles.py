@@ -210,6 +210,7 @@ class Roles:
             direct=kept(role.direct),
             groups=groups,
             asks=kept(role.asks),
+            trusted=kept(role.trusted),
             limits=tuple(role.limits),
             skills=dict(role.skills),
             listing_tokens=role.listing_tokens,

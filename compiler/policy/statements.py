@@ -24,6 +24,7 @@ class OwnStatements(NamedTuple):
     groups: Mapping[str, Group]
     asks: Mapping[str, Statement]
     limits: tuple[LimitStatement, ...]
+    trusted: Mapping[str, Statement]
 
 
 def strongest(statements: Iterable[Statement]) -> dict[str, Statement]:
@@ -79,6 +80,9 @@ class StatementReader:
             groups=groups,
             asks=strongest(statement("ask", each, self._bound(each)) for each in spec.ask),
             limits=tuple(map(self._limit, spec.limits)),
+            trusted=strongest(
+                statement("trusted", each, self._trusted(each)) for each in spec.trusted
+            ),
         )
 
     def exception(self, role: str, selector: Word) -> Statement:
@@ -121,6 +125,11 @@ class StatementReader:
     def _bound(self, selector: Word) -> frozenset[str]:
         """A denial or an `ask` binds a tool under each of its names."""
         return self._toolbox.with_aliases(self._matcher.match(selector))
+
+    def _trusted(self, selector: Word) -> frozenset[str]:
+        """A set is read as narrowly as in a grant, and keeps its kinds of host tool."""
+        matched = self._matcher.match(selector)
+        return self._toolbox.sets.get(selector.text, matched) | matched.intersection(HOST_TOOLS)
 
     def _granted(self, key: str, selector: Word, built_in: bool) -> frozenset[str]:
         matched = self._matcher.match(selector)

@@ -17,7 +17,7 @@ _ALWAYS = (
 
 
 def general_assumptions(graph: Graph) -> list[str]:
-    lines = [*_other_servers(graph), *_undescribed_servers(graph), *_denied_writes(graph)]
+    lines = [*_other_servers(graph), *_undescribed_servers(graph)]
     return [*lines, *_terms(graph), *_flows(graph), _ALWAYS]
 
 
@@ -99,18 +99,3 @@ def _is_the_same(started: Server, described: Server, own_key: str) -> bool:
         variables_in("\n".join(server_texts(each))) - filled_in for each in (started, described)
     ]
     return same_server(started, described) and variables[0] == variables[1]
-
-
-def _denied_writes(graph: Graph) -> Iterator[str]:
-    """In a catalog of the user's own, each tool has one effect, and a set holds only its own."""
-    tools = graph.toolbox.tools
-    left = set()
-    for peers in graph.subjects:
-        selectors = {denial.selector for denial in peers.role.denies.values()}
-        if not any(selector.endswith("/write") for selector in selectors):
-            continue
-        for name in peers.surface.held & tools.keys():
-            if f"{tools[name].catalog}/write" in selectors and "destructive" in tools[name].effects:
-                left.add(name)
-    if left:
-        yield f"a denial of `CATALOG/write` does not cover destructive tools: {listing(left)}"
