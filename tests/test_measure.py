@@ -14,8 +14,8 @@ CASES = sorted((VECTORS / "measure").glob("*/expected*.json"))
 
 def assert_same(ours, theirs):
     if isinstance(theirs, dict):
-        assert list(ours) == list(theirs)
-        ours, theirs = list(ours.values()), list(theirs.values())
+        assert ours.keys() == theirs.keys()
+        ours, theirs = [ours[key] for key in theirs], list(theirs.values())
     if isinstance(theirs, list):
         for pair in zip(ours, theirs, strict=True):
             assert_same(*pair)

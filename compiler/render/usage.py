@@ -13,9 +13,7 @@ _MOST_USED = 10
 
 
 def usage_text(result: Usage) -> str:
-    text = ""
-    for agent in result.agents:
-        text += "".join(_agent_text(agent)) + "\n"
+    text = "".join("".join(_agent_text(agent)) + "\n" for agent in result.agents)
     verdict = "ok: the sessions stay within the surfaces"
     if not result.ok:
         verdict = f"failed: {tally(result.findings)}"
