@@ -39,6 +39,10 @@ def granted():
     return set(read_json("artifacts/a/gateway.json")["tools"])
 
 
+def given(**env):
+    return STDIO | {"env": env}
+
+
 def keyed(server, variable):
     return server | {"headers": {"Authorization": f"Bearer ${{{variable}}}"}}
 
@@ -48,7 +52,10 @@ def keyed(server, variable):
     [
         (STDIO, STDIO),
         (STDIO, {"command": "/usr/bin/npx", "args": ["--yes", "@acme/tickets", "data/"]}),
-        (STDIO, STDIO | {"env": {"LOG": "debug"}}),
+        (STDIO, given(LOG="${LOG:-}")),
+        (given(STAGE="prod"), given(STAGE="${STAGE:-prod}")),
+        (given(KEY="${AMAC_AGENT_KEY}"), given(KEY="${KEY}")),
+        (given(FILE="${AMAC_STORE}"), given(FILE="${AMAC_STORE}", LOG="${LOG:-}")),
         ({"command": "python3", "args": ["s.py"]}, {"command": "python", "args": ["/srv/s.py"]}),
         (HTTP, {"url": "https://Tickets.Example.com.:443/mcp/"}),
         (HTTP, {"url": "${TICKETS_URL:-https://tickets.example.com/mcp}"}),
@@ -74,6 +81,12 @@ def test_two_names_for_a_tool_carry_the_stricter_class_and_one_denial(one, other
     [
         (STDIO, STDIO | {"args": ["-y", "@acme/tickets", "other"]}),
         (HTTP, {"url": "https://tickets.example.com/read-only"}),
+        (given(STAGE="prod"), given(STAGE="dev")),
+        (given(STAGE="${PROD:-}"), given(STAGE="${DEV:-}")),
+        (given(STAGE="prod"), STDIO),
+        (given(FILE="${AMAC_STORE}"), given(FILE="team.json")),
+        (given(KEY="${AMAC_AGENT_KEY}", STAGE="prod"), given(KEY="${AMAC_AGENT_KEY}", STAGE="dev")),
+        (HTTP | {"headers": {"X-Stage": "prod"}}, HTTP | {"headers": {"x-stage": "dev"}}),
         (keyed(HTTP, "ADMIN_TOKEN"), keyed(HTTP, "READER_TOKEN")),
     ],
 )
@@ -85,6 +98,20 @@ def test_other_arguments_or_another_key_are_another_server_and_the_proof_says_so
     assert "`tk` and `desk` are one program" in amac("compile", "--dry-run")
     catalog("tk", one, {"purge": AGENT})
     assert "one program" not in amac("compile", "--dry-run")
+
+
+def test_data_can_flow_between_two_servers_that_differ_only_in_env():
+    tools = {"get": AGENT | {"effect": "read"}, "put": AGENT | {"effect": "write"}}
+    catalog("tk", given(STAGE="prod"), tools)
+    catalog("desk", given(STAGE="dev"), tools)
+    catalog("web", HTTP, tools | {"mail": AGENT})
+    policy(
+        "catalogs: [tk.yaml, desk.yaml, web.yaml]\n"
+        "roles: {one: {allow: [web_get, tk_put]}, other: {allow: [desk_get, web_mail]}}\n"
+        "agents: {a: {role: one, runtime: mcp}, b: {role: other, runtime: mcp}}\n"
+        "rules: [{name: x, no_flow: {from: web_get, to: web_mail}}]"
+    )
+    assert "`tk_put`" in amac("compile", code=1)
 
 
 @pytest.fixture

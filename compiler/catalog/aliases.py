@@ -3,27 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import combinations
 
 import networkx as nx
 
 from ..model.catalog import ACCESS_CLASSES, Catalog, Tool
-from .identity import same_server
+from .identity import pairs_at_one_address, same_server
 from .places import with_places_of
 
 
-def find_twins(catalogs: Iterable[Catalog]) -> dict[str, tuple[str, ...]]:
-    """For each catalog that has any, the others that describe its server."""
+# For each catalog that has any, some other catalogs.
+Relatives = dict[str, tuple[str, ...]]
+
+
+def find_twins_and_siblings(catalogs: Iterable[Catalog]) -> tuple[Relatives, Relatives]:
+    """Twins describe one server. Siblings have one address, and another `env` or key."""
     servers = {catalog.name: catalog.server for catalog in catalogs if catalog.server}
+    pairs = set(pairs_at_one_address(servers))
+    twins = _joined_by(pair for pair in pairs if same_server(servers[pair[0]], servers[pair[1]]))
+    siblings = {}
+    for name, others in _joined_by(pairs).items():
+        if rest := set(others).difference(twins.get(name, ())):
+            siblings[name] = tuple(sorted(rest))
+    return twins, siblings
+
+
+def _joined_by(pairs: Iterable[tuple[str, str]]) -> Relatives:
     graph: nx.Graph[str] = nx.Graph()
-    for one, other in combinations(servers, 2):
-        if same_server(servers[one], servers[other]):
-            graph.add_edge(one, other)
-    twins = {}
-    for names in nx.connected_components(graph):
-        for name in names:
-            twins[name] = tuple(sorted(names - {name}))
-    return twins
+    graph.add_edges_from(pairs)
+    groups = nx.connected_components(graph)
+    return {name: tuple(sorted(names - {name})) for names in groups for name in names}
 
 
 def find_aliases(

@@ -1,13 +1,15 @@
-"""When two entries are the same server, however they are named or spelt.
+"""Tells when two entries are the same server, however they are named or spelt.
 
-A server is its address, or its command and arguments, together with the key that it is given.
-Where that is unclear the two are taken for one, which can only bind more.
+A server is its address, or its command and arguments, together with its `env` and its key. Each
+agent's own key and own store set no server apart.
 """
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -21,6 +23,7 @@ from ..model.server import (
     STORES,
     VARIABLE,
     Server,
+    hands_on,
     server_texts,
     uses,
     variables_in,
@@ -46,29 +49,56 @@ class _Address(NamedTuple):
 
 
 def same_server(one: Server, other: Server) -> bool:
-    if one == other:
-        return True
+    """Whether a class or a denial on one binds the other."""
+    return one == other or (_same_settings(one, other) and may_be_same_server(one, other))
+
+
+def may_be_same_server(one: Server, other: Server) -> bool:
+    """Whether the two have one address and no keys that tell them apart, whatever their `env`."""
     return same_address(one, other) and not _have_other_keys(one, other)
 
 
+def same_address(one: Server, other: Server) -> bool:
+    """Whether the two have one URL or command line, and so may share files or data."""
+    return _same_start(_start(one), _start(other))
+
+
 def same_program(one: Server, other: Server) -> bool:
-    """Whether the two would be one server but for their arguments, path or key."""
-    return same_address(one, other) or not _programs(one).isdisjoint(_programs(other))
+    """Whether the two would be one server but for their arguments, path, `env` or key."""
+    return same_address(one, other) or not programs(one).isdisjoint(programs(other))
 
 
 def catalog_of(name: str, server: Server, toolbox: Toolbox) -> Catalog | None:
-    """The catalog that describes an entry: by its address, and failing that by its name."""
+    """Find the catalog that describes an entry: by its settings, its address, or else its name."""
     named = toolbox.catalogs.get(name)
-    if named and named.server and same_server(server, named.server):
-        return named
-    for catalog in toolbox.catalogs.values():
-        if catalog.server and same_server(server, catalog.server):
-            return catalog
+    for fits in (same_server, may_be_same_server):
+        if named and named.server and fits(server, named.server):
+            return named
+        for catalog in toolbox.catalogs.values():
+            if catalog.server and fits(server, catalog.server):
+                return catalog
     return named
 
 
-def same_address(one: Server, other: Server) -> bool:
-    return _same_start(_start(one), _start(other))
+def pairs_at_one_address(servers: Mapping[str, Server]) -> Iterator[tuple[str, str]]:
+    """Name each two servers that have the same address, without comparing all with all."""
+    starts = {name: _start(server) for name, server in servers.items()}
+    alike = defaultdict(list)
+    for name, start in starts.items():
+        for outline in {_outline(address) for address in _addresses(start)}:
+            alike[outline].append(name)
+    for names in alike.values():
+        for one, other in combinations(names, 2):
+            if _same_start(starts[one], starts[other]):
+                yield one, other
+
+
+def _outline(address: _Address) -> tuple[str, ...]:
+    """Drop what `_same_word` overlooks: the names of variables, and the folders of a path."""
+    words = [VARIABLE.sub("$", word) for word in (address.program, *address.arguments)]
+    if address.program.startswith("url:"):
+        return tuple(words)
+    return tuple(map(posixpath.basename, words))
 
 
 def _start(server: Server) -> tuple[str, ...]:
@@ -77,8 +107,9 @@ def _start(server: Server) -> tuple[str, ...]:
     return tuple(_STORE_PATH.sub(STORE, "\0".join(words)).split("\0"))
 
 
-@lru_cache(maxsize=1024)
 def _same_start(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    if one == other:
+        return True
     for first in _addresses(one):
         for second in _addresses(other):
             words = [first.program, *first.arguments]
@@ -96,10 +127,15 @@ def _same_word(one: str, other: str) -> bool:
     return one == other or (longer.startswith("/") and longer.endswith("/" + shorter))
 
 
-def _addresses(start: tuple[str, ...]) -> Iterator[_Address]:
-    """Two readings: with each variable set, and with each left to its default."""
-    yield _address([VARIABLE.sub(r"${\1}", word) for word in start])
-    yield _address([VARIABLE.sub(_default, word) for word in start])
+@lru_cache(maxsize=4096)
+def _addresses(start: tuple[str, ...]) -> frozenset[_Address]:
+    return frozenset(_address(list(words)) for words in zip(*map(_readings, start), strict=True))
+
+
+@lru_cache(maxsize=4096)
+def _readings(text: str) -> tuple[str, str]:
+    """Read a setting twice: with each variable set, and with each left to its default."""
+    return VARIABLE.sub(r"${\1}", text), VARIABLE.sub(_default, text)
 
 
 def _default(variable: re.Match[str]) -> str:
@@ -134,16 +170,16 @@ def _url_address(url: str) -> _Address:
     return _Address(program=f"url:{origin}", arguments=(f"path:{path}", *query))
 
 
-def _programs(server: Server) -> set[str]:
+def programs(server: Server) -> set[str]:
     """The origin, the packages, the script or the command that does the server's work."""
-    programs: set[str] = set()
+    found: set[str] = set()
     for address in _addresses(_start(server)):
         command = posixpath.basename(address.program)
         if command in _RUNNERS:
-            programs.update(_run_by(address.arguments))
+            found.update(_run_by(address.arguments))
         else:
-            programs.add(command)
-    return programs
+            found.add(command)
+    return found
 
 
 def _run_by(arguments: Iterable[str]) -> Iterator[str]:
@@ -155,6 +191,29 @@ def _run_by(arguments: Iterable[str]) -> Iterator[str]:
             yield word if word.startswith("@") else posixpath.basename(word)
             return
         previous = word
+
+
+def _same_settings(one: Server, other: Server) -> bool:
+    """Compare every variable in `env`, and the headers that both send."""
+    env, other_env = one.get("env", {}), other.get("env", {})
+    for name in env.keys() | other_env.keys():
+        if not _same_value(_env_value(env, name), _env_value(other_env, name)):
+            return False
+    headers = {name.lower(): text for name, text in one.get("headers", {}).items()}
+    sent_by_other = other.get("headers", {}).items()
+    return all(_same_value(headers.get(name.lower(), text), text) for name, text in sent_by_other)
+
+
+def _env_value(env: Mapping[str, str], name: str) -> str:
+    """A variable that is only handed on counts as left out, since a server may inherit it anyway."""
+    text = env.get(name, "")
+    return "" if hands_on(name, text) else _STORE_PATH.sub(STORE, text)
+
+
+def _same_value(one: str, other: str) -> bool:
+    if AGENT_KEY in one or AGENT_KEY in other:
+        return True
+    return one == other or any(each and each in _readings(other) for each in _readings(one))
 
 
 def _have_other_keys(one: Server, other: Server) -> bool:

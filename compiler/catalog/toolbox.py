@@ -8,7 +8,7 @@ from ..model.catalog import Catalog, Tool, Toolbox
 from ..model.findings import Finding
 from ..model.host_tools import HOST_TOOLS
 from ..model.words import quote
-from .aliases import as_strict_as, find_aliases, find_twins
+from .aliases import as_strict_as, find_aliases, find_twins_and_siblings
 from .host_sets import add_host_sets
 from .load import built_in_catalogs
 from .selectors import Matcher
@@ -35,7 +35,7 @@ def build_toolbox(own: Iterable[Catalog], findings: list[Finding]) -> Toolbox:
     catalogs = _with_built_ins(own, findings)
     tools = _distinct_tools(catalogs.values(), findings)
 
-    twins = find_twins(catalogs.values())
+    twins, siblings = find_twins_and_siblings(catalogs.values())
     aliases = find_aliases(tools.values(), twins)
     stricter = {}
     for name, others in aliases.items():
@@ -66,6 +66,7 @@ def build_toolbox(own: Iterable[Catalog], findings: list[Finding]) -> Toolbox:
         covers=covers,
         reaches=reaches,
         twins=twins,
+        siblings=siblings,
         aliases=aliases,
     )
 

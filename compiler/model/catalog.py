@@ -112,6 +112,8 @@ class Toolbox:
     Caution never opens anything, so a set has two readings: `sets` is what it grants, and
     `covers` what a denial, a rule or `reaches` on it binds. `twins` has, for each catalog, the
     others that describe the same server; `aliases` has each tool's other names in those.
+    `siblings` has the others with the same command line or URL, and another `env` or key: they
+    are other servers, which may still share files or data.
     """
 
     catalogs: Mapping[str, Catalog]
@@ -120,6 +122,7 @@ class Toolbox:
     covers: Mapping[str, frozenset[str]]
     reaches: Mapping[str, frozenset[str]]
     twins: Mapping[str, tuple[str, ...]]
+    siblings: Mapping[str, tuple[str, ...]]
     aliases: Mapping[str, frozenset[str]]
 
     def with_aliases(self, tools: Iterable[str]) -> frozenset[str]:

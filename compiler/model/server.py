@@ -58,6 +58,19 @@ def hands_on(name: str, text: str) -> bool:
     return text == f"${{{name}:-}}"
 
 
+def fallbacks(server: Server) -> dict[str, str]:
+    """Give the values for those of a server's variables that must never be empty or unset.
+
+    With no address, agentmemory sends every memory to whatever answers on `localhost:3111`. With
+    one that is no URL, it calls nothing and keeps to its store.
+    """
+    env = server.get("env", {})
+    store = env.get("STANDALONE_PERSIST_PATH", "")
+    if "AGENTMEMORY_URL" in env or STORE in store or STORES in store:
+        return {"AGENTMEMORY_URL": "off"}
+    return {}
+
+
 def rewritten(value: Any, change: Callable[[str], str]) -> Any:
     """The settings with each text changed, and their keys in order."""
     if isinstance(value, str):
