@@ -10,7 +10,6 @@ from ..model.catalog import ACCESS_CLASSES, Catalog, Tool
 from .identity import pairs_at_one_address, same_server
 from .places import with_places_of
 
-
 # For each catalog that has any, some other catalogs.
 Relatives = dict[str, tuple[str, ...]]
 
