@@ -14,7 +14,7 @@ from ..formats.schema import schema, validate
 from ..formats.text import BOM, decode
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
-from ..model.limits import AS_JSON, NO_TERMS, Limit, Terms
+from ..model.limits import ABOUT_NUMBERS, AS_JSON, DEFAULT_FLOOR, NO_TERMS, Limit, Terms
 from ..model.server import Server
 from ..model.words import quote
 
@@ -27,14 +27,15 @@ _Seconds = Annotated[float, msgspec.Meta(gt=0, le=86400)]
 
 class _Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     argument: str
-    kind: Literal["under", "not_under", "hosts", "starts_with", "one_of", "at_most"]
+    kind: Literal["under", "not_under", "hosts", "starts_with", "one_of", "at_most", "at_least"]
     values: Annotated[tuple[str | int | float | bool, ...], msgspec.Meta(min_length=1)]
     base: str = "."
+    floor: int | float = DEFAULT_FLOOR
 
     def __post_init__(self) -> None:
         kinds = {type(value) for value in self.values}
-        if self.kind == "at_most" and (len(self.values) > 1 or not kinds <= {int, float}):
-            raise ValueError("`at_most` takes one number")
+        if self.kind in ABOUT_NUMBERS and (len(self.values) > 1 or not kinds <= {int, float}):
+            raise ValueError(f"`{self.kind}` takes one number")
         if self.kind not in AS_JSON and kinds != {str}:
             raise ValueError(f"`{self.kind}` takes text")
 
@@ -42,7 +43,7 @@ class _Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         values = tuple(map(str, self.values))
         if self.kind in AS_JSON:
             values = tuple(json.dumps(value, ensure_ascii=False) for value in self.values)
-        return Limit(argument=self.argument, kind=self.kind, values=values, base=self.base)
+        return Limit(self.argument, self.kind, values, self.base, self.floor)
 
 
 class Destination(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from ..catalog.tool_list import Definition, marks_of
 from ..client.messages import Json
-from ..enforce.arguments import OutsideTerms, admitted
+from ..enforce.verdict import judge
 from ..hosts.mcp.facts import CALL_TOOL
 from ..model.catalog import NEEDS_PERSON, READ_ONLY
 from ..model.words import listing, quote
@@ -61,12 +61,13 @@ class Judge:
         if not grant.terms:
             arguments: Json | None = call.arguments
             return arguments
-        root = self._grants.at_start.folder.parent.parent
-        try:
-            return admitted(grant.terms, call.arguments or {}, root)
-        except OutsideTerms as outside:
-            message = f"{quote(call.tool)} is refused: {outside}. Nothing ran."
-            raise Refusal("refused", outside.reason, message) from None
+        verdict = judge(
+            grant.terms, call.arguments or {}, self._grants.at_start.folder.parent.parent
+        )
+        if verdict.word == "refused":
+            message = f"{quote(call.tool)} is refused: {verdict.reason}. Nothing ran."
+            raise Refusal("refused", verdict.summary, message)
+        return verdict.arguments
 
     def definition_for(self, call: Call, grant: Grant) -> Definition:
         """The rest, once the server has listed its tools. Raises Refusal."""

@@ -1,8 +1,9 @@
 """The terms on which a tool is granted: limits on its arguments, a person's consent, a last day."""
 
 import json
+import math
 import posixpath
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -14,58 +15,6 @@ PERSON_AGREES = "a person agrees to each call"
 CALLED_DIRECTLY = "it is called directly, where the host can ask a person"
 
 
-class Limit(NamedTuple):
-    """One condition on one argument, or on `a.b` inside one.
-
-    `kind` is its key in a policy. `values` are its folders, hosts, starts or number; those of
-    `one_of` and `at_most` are JSON, in which `true` is not `1`. `base` is the policy's folder, from the one that
-    holds the artifacts.
-    """
-
-    argument: str
-    kind: str
-    values: tuple[str, ...]
-    base: str = "."
-
-    @property
-    def words(self) -> str:
-        listed = " or ".join(map(quote, self.values))
-        if self.kind == "one_of":
-            listed = " or ".join(quote(json.loads(value)) for value in self.values)
-        return f"{quote(self.argument)} {_VERBS[self.kind]} {listed}"
-
-    def implies(self, other: "Limit") -> bool:
-        """Whether every value that passes this passes the other, going by names alone."""
-        if (self.argument, self.kind) != (other.argument, other.kind):
-            return False
-        if self.kind == "not_under":
-            return all(
-                any(_is_within(its, own) for own in self._folders()) for its in other._folders()
-            )
-        if self.kind == "under":
-            return all(
-                any(_is_within(own, its) for its in other._folders()) for own in self._folders()
-            )
-        is_narrower = _IS_NARROWER[self.kind]
-        return all(any(is_narrower(own, its) for its in other.values) for own in self.values)
-
-    def surely_implies(self, other: "Limit") -> bool:
-        """The same for a proof, which cannot see whether `docs/a` is a link that leaves `docs`."""
-        if not self.implies(other):
-            return False
-        if self.kind == "under":
-            return self._unresolved() <= other._unresolved()
-        if self.kind == "not_under":
-            return self._unresolved() >= other._unresolved()
-        return True
-
-    def _unresolved(self) -> set[PurePosixPath]:
-        return {PurePosixPath(self.base, folder) for folder in self.values}
-
-    def _folders(self) -> list[str]:
-        return [posixpath.normpath(posixpath.join(self.base, folder)) for folder in self.values]
-
-
 _VERBS = {
     "under": "is under",
     "not_under": "neither is under nor holds",
@@ -73,32 +22,128 @@ _VERBS = {
     "starts_with": "starts with",
     "one_of": "is",
     "at_most": "is at most",
+    "at_least": "is at least",
 }
 KINDS = tuple(_VERBS)
 ABOUT_PATHS = ("under", "not_under")
-AS_JSON = ("one_of", "at_most")
+ABOUT_NUMBERS = ("at_most", "at_least")
+AS_JSON = ("one_of", *ABOUT_NUMBERS)
+# Servers read a count of 0 or -1 as "all".
+DEFAULT_FLOOR = 1
+_STANDARD_PORTS = frozenset({"80", "443"})
 
 
-def _is_within(inner: str, outer: str) -> bool:
-    if outer == ".":
-        return not inner.startswith(("/", "~")) and inner.split("/")[0] != ".."
-    rest = inner.removeprefix(outer.rstrip("/") + "/")
-    return inner == outer or (rest != inner and rest.split("/")[0] != "..")
+class Limit(NamedTuple):
+    """One condition on one argument, or on `a.b` inside one.
+
+    `kind` is its key in a policy. `values` are its folders, hosts, starts or number. Those of the
+    kinds in `AS_JSON` are JSON, in which `true` is not `1`. `base` is the policy's folder, from
+    the one that holds the artifacts. `floor` is the least number that `at_most` lets pass.
+    """
+
+    argument: str
+    kind: str
+    values: tuple[str, ...]
+    base: str = "."
+    floor: int | float = DEFAULT_FLOOR
+
+    @property
+    def words(self) -> str:
+        values = map(json.loads, self.values) if self.kind == "one_of" else self.values
+        words = f"{quote(self.argument)} {_VERBS[self.kind]} {' or '.join(map(quote, values))}"
+        if self.kind == "at_most":
+            words += f" and at least {quote(self.floor)}"
+        return words
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest number that passes `at_most` or `at_least`."""
+        number = json.loads(self.values[0])
+        return (self.floor, number) if self.kind == "at_most" else (number, math.inf)
+
+    def implies(self, other: "Limit") -> bool:
+        """Whether every value that passes this passes the other, going by names alone."""
+        if self == other:
+            return True
+        if self.argument != other.argument:
+            return False
+        if self.kind in ABOUT_NUMBERS and other.kind in ABOUT_NUMBERS:
+            return other.bounds[0] <= self.bounds[0] and self.bounds[1] <= other.bounds[1]
+        if self.kind != other.kind:
+            return False
+        if self.kind == "under":
+            return _all_within(self._folders(), other._folders())
+        if self.kind == "not_under":
+            return _all_within(other._folders(), self._folders())
+        extra = set(self.values).difference(other.values)
+        if self.kind == "hosts":
+            return all(any(is_on_host(own, its) for its in other.values) for own in extra)
+        if self.kind == "starts_with":
+            return all(own.startswith(other.values) for own in extra)
+        return not extra
+
+    def surely_implies(self, other: "Limit") -> bool:
+        """The same for a proof, which cannot see whether `docs/a` is a link that leaves `docs`."""
+        if not self.implies(other):
+            return False
+        if self != other and self.kind == "under":
+            return self._unresolved() <= other._unresolved()
+        if self != other and self.kind == "not_under":
+            return self._unresolved() >= other._unresolved()
+        return True
+
+    def _unresolved(self) -> set[PurePosixPath]:
+        return {PurePosixPath(self.base, folder) for folder in self.values}
+
+    def _folders(self) -> set[str]:
+        return {posixpath.normpath(posixpath.join(self.base, folder)) for folder in self.values}
+
+
+def limits_on(argument: str, conditions: Mapping[str, tuple[str, ...]], base: str) -> list[Limit]:
+    """The limits that one entry of a role's `limits` puts on one argument.
+
+    `at_least` moves the floor only of the `at_most` beside it, so no role can lift its parent's.
+    """
+    limits = {
+        kind: Limit(argument, kind, values, base if kind in ABOUT_PATHS else ".")
+        for kind, values in conditions.items()
+    }
+    if "at_most" in limits and "at_least" in limits:
+        limits["at_most"] = limits["at_most"]._replace(floor=limits.pop("at_least").bounds[0])
+    return list(limits.values())
+
+
+def _all_within(inner: set[str], outer: set[str]) -> bool:
+    return all(not outer.isdisjoint(_with_parents(folder)) for folder in inner - outer)
+
+
+def _with_parents(folder: str) -> Iterator[str]:
+    """`a/b`, `a` and `.`. It stops at `..` and at a home folder, whose parents have no known name."""
+    while True:
+        yield folder
+        parent, name = posixpath.split(folder)
+        if name in ("", ".", "..") or (not parent and name.startswith("~")):
+            return
+        folder = parent or "."
 
 
 def is_on_host(host: str, pattern: str) -> bool:
-    """Both are in lower case, with no final dot. `*.` is any subdomain, and not the domain itself."""
-    if pattern.startswith("*."):
-        return host.endswith(pattern[1:])
-    return host == pattern
+    """Whether `pattern` covers `host`. Both are in lower case, with no final dot.
+
+    `*.` is any subdomain, and not the domain itself. With no `:PORT` or `:*`, either one means the
+    standard ports.
+    """
+    (name, ports), (allowed, allowed_ports) = _name_and_ports(host), _name_and_ports(pattern)
+    if "*" not in allowed_ports and not ports <= allowed_ports:
+        return False
+    return name.endswith(allowed[1:]) if allowed.startswith("*.") else name == allowed
 
 
-_IS_NARROWER: Mapping[str, Callable[[str, str], bool]] = {
-    "hosts": is_on_host,
-    "starts_with": str.startswith,
-    "one_of": str.__eq__,
-    "at_most": lambda own, its: float(own) <= float(its),
-}
+def _name_and_ports(host: str) -> tuple[str, frozenset[str]]:
+    name, colon, port = host.rpartition(":")
+    if not colon or host.endswith("]"):
+        return host, _STANDARD_PORTS
+    return name.removesuffix("."), frozenset({port.lstrip("0")})
 
 
 def is_declared(argument: str, declared: Collection[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from ...model.catalog import Toolbox
-from ...model.limits import AS_JSON, Limit, Terms
+from ...model.limits import AS_JSON, DEFAULT_FLOOR, Limit, Terms
 from ...model.roles import Agent, Role
 from ...model.server import STORE, uses
 from ...model.surface import Files
@@ -67,11 +67,17 @@ def _terms(terms: Terms) -> dict[str, Any]:
 
 
 def _limit(limit: Limit) -> dict[str, Any]:
-    written = {"argument": limit.argument, "kind": limit.kind, "values": limit.values}
+    written: dict[str, Any] = {
+        "argument": limit.argument,
+        "kind": limit.kind,
+        "values": limit.values,
+    }
     if limit.kind in AS_JSON:
         written["values"] = tuple(map(json.loads, limit.values))
     if limit.base != ".":
         written["base"] = limit.base
+    if limit.floor != DEFAULT_FLOOR:
+        written["floor"] = limit.floor
     return written
 
 

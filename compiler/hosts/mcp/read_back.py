@@ -34,7 +34,7 @@ def read_back(files: Files, toolbox: Toolbox) -> Surface:
             ServerUse(name=name, catalog=known_as, written=entry, settings=settings, file=GATEWAY)
         )
         if catalog and catalog.instructions_digest not in (None, entry.get(_PIN)):
-            pins.append(_outdated(f"does not pin the instructions of server {quote(name)}"))
+            pins.append(_unlike_catalog(f"does not pin the instructions of server {quote(name)}"))
     catalogs = tuple((server.name, server.catalog) for server in servers)
     accesses, findings = _accesses(plan.tools, catalogs, toolbox)
     return Surface(
@@ -95,17 +95,16 @@ def _access(name: str, destination: Destination, tool: Tool | None, is_direct: b
 def _pin_findings(destination: Destination, tool: Tool) -> Iterator[Finding]:
     if tool.digest and destination.digest != tool.digest:
         message = f"does not pin {quote(tool.name)} to the definition in its catalog"
-        yield _outdated(message, tool.name)
+        yield _unlike_catalog(message, tool.name)
     if NEEDS_PERSON in tool.marks and NEEDS_PERSON not in destination.marks:
-        yield _outdated(f"does not mark {quote(tool.name)} as needing a person", tool.name)
+        yield _unlike_catalog(f"does not mark {quote(tool.name)} as needing a person", tool.name)
 
 
-def _outdated(message: str, tool: str | None = None) -> Finding:
+def _unlike_catalog(message: str, tool: str | None = None) -> Finding:
     return Finding(
         rule=ids.UNGRANTED_TOOL,
         message=message,
         at=in_artifact(GATEWAY),
         help=_HELP,
         tool=tool,
-        outdated="other",
     )
