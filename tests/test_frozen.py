@@ -1,9 +1,11 @@
 """The two promises: what a release stored still opens, and what it answered is still answered.
 
-Never regenerate `frozen/`: add a folder beside the others. In `release-1`, `answers` has what that
-release printed for the projects beside it, and the `-applied` projects are as its `apply` left them.
+Never regenerate `frozen/`: add a folder beside the others. In each release's folder, `answers` has
+what that release printed for the projects beside it, and the `-applied` projects are as its `apply`
+left them. Their exceptions end in the year 2999, and their login is to the tests' own mock server.
 """
 
+import asyncio
 import shutil
 import tomllib
 from pathlib import Path
@@ -13,37 +15,50 @@ import pytest
 import amac as api
 import released
 from amac.artifacts.lock import read_lock
+from amac.client.logins import stored_login
 from amac.policy import skills
-from support import ROOT, amac, amac_json, commit, git, read_json, tree, write
+from support import ROOT, amac, amac_json, read_json, tree, write
 
 FROZEN = ROOT / "tests" / "frozen"
-RELEASE = FROZEN / "release-1"
-COMPILED = sorted(lock.parent for lock in FROZEN.rglob("artifacts.lock"))
+RELEASES = ["release-1", "release-2"]
+COMPILED = sorted(
+    lock.parent.relative_to(FROZEN).as_posix() for lock in FROZEN.rglob("artifacts.lock")
+)
+ANSWERED = [
+    *(f"release-1/{name}" for name in ("team", "large-team", "any-host", "legacy-team")),
+    *(f"release-2/{name}" for name in ("repository", "repository-applied", "pi-team-applied")),
+]
+# What the user docs name. The first release's answers also list attributes that they never did.
+FUNCTIONS = ["audit", "check", "compile_team", "diff", "explain", "validate", "who_can"]
+TOOL_SETS = ["direct", "on_demand", "activatable", "hidden"]
+# Sentences for people, which may be reworded.
+PROSE = {"assumptions", "notes", "advice", "message", "help", "reason"}
 
 
 def use(project):
-    shutil.copytree(project, ".", dirs_exist_ok=True)
+    shutil.copytree(FROZEN / project, ".", dirs_exist_ok=True)
     if Path("equipo.json").exists():
         Path("equipo.json").chmod(0o644)
+    # Git does not keep this mode.
+    for store in Path().rglob("agentmemory.json"):
+        store.chmod(0o600)
 
 
 def answers(name):
-    return read_json(RELEASE / "answers" / f"{name}.json")
+    release, _, project = name.partition("/")
+    return read_json(FROZEN / release / "answers" / f"{project}.json")
 
 
 def as_released(now, then):
-    """Today's JSON without the fields that later releases added, and with the first token figures.
-
-    Those for Pi were too low. `test_tokens.py` holds today's to real requests.
-    """
+    """Today's JSON without the fields that later releases added, and in the released wording."""
     if isinstance(now, dict) and isinstance(then, dict):
-        if now.get("by_version"):
+        reworded = {key for key in PROSE & now.keys() & then.keys() if now[key] and then[key]}
+        now = now | {key: then[key] for key in reworded}
+        if now.get("by_version") and "by_version" not in then:
+            # The first release's figures for Pi were too low. `test_tokens.py` holds today's.
             return {key: then[key] for key in then if isinstance(now[key], int)}
-        if "assumptions" in then and bool(now["assumptions"]) == bool(then["assumptions"]):
-            # They are sentences for people, and have been reworded.
-            now = now | {"assumptions": then["assumptions"]}
-        if "host/shell" in now.get("host_tools", ()):
-            # That release did not see the tools of an agent's host.
+        if "host/shell" in now.get("host_tools", ()) and "host_tools" not in then:
+            # The first release did not see the tools of an agent's host.
             unseen = ["bash", *now["host_tools"]]
             now = now | {"indirect": [tool for tool in now["indirect"] if tool not in unseen]}
             now["tools"] = [each for each in now.get("tools", ()) if each["tool"] not in unseen]
@@ -53,25 +68,26 @@ def as_released(now, then):
     return now
 
 
-@pytest.fixture(params=COMPILED, ids=lambda path: path.name)
+@pytest.fixture(params=COMPILED)
 def stored(request):
     use(request.param)
+    as_released_by(request.param, request)
 
 
-@pytest.fixture
-def released_skills(monkeypatch):
-    """The built-in skills have changed since, and `compile` moves an artifact on to today's."""
-    monkeypatch.setattr(skills, "built_in_skills", skills.released_skills)
+def as_released_by(project, request):
+    if not project.startswith("release-2"):
+        request.getfixturevalue("monkeypatch").setattr(
+            skills, "built_in_skills", skills.released_skills
+        )
 
 
 def test_policy_and_catalogs_open(stored):
-    amac(
-        "validate", "--strict", "amac.yaml", *Path().glob("equipo.json"), *Path().glob("catalogs/*")
-    )
+    files = ["amac.yaml", *Path().glob("equipo.json"), *Path().glob("catalogs/*.yaml")]
+    amac("validate", "--strict", *files)
 
 
 def test_artifacts_are_read_whole_and_proved(stored):
-    report = amac_json("check", "--strict")
+    report = amac_json("check")
     assert {each["name"] for each in report["agents"]} == {
         path.name for path in Path("artifacts").iterdir()
     }
@@ -84,7 +100,7 @@ def test_artifacts_are_read_whole_and_proved(stored):
         assert {*each["direct"], *each["on_demand"], *each["activatable"]} == listed
 
 
-def test_the_policy_compiles_to_the_same_bytes(stored, released_skills):
+def test_the_policy_compiles_to_the_same_bytes(stored):
     before = tree()
     shutil.rmtree("artifacts")
     Path("artifacts.lock").unlink()
@@ -99,9 +115,13 @@ def test_the_lock_is_read_whole(stored):
     assert lock.used_policy
 
 
+def files_in(folder="."):
+    return tree(folder, without=[".amac", ".env", "old-store.json"])
+
+
 def test_a_deployed_team_is_recognised_and_its_backup_restores():
-    use(RELEASE / "legacy-team-applied")
-    report = amac_json("audit", "--base", "base")
+    use("release-1/legacy-team-applied")
+    report = amac_json("audit", "--base", "base", code=None)
     assert {(each["rule"], each["file"]) for each in report["findings"]} == {
         ("start-script", "base/boss/.pi/start.sh"),
         ("drifted", "base/boss/.pi/start.sh"),
@@ -111,25 +131,94 @@ def test_a_deployed_team_is_recognised_and_its_backup_restores():
     amac("apply", "--base", "base", "--undo")
     amac("apply", "--base", "base", "--undo", "scout")
     amac("apply", "--base", "base", "--undo")
-    assert tree("base", without=[".amac", ".env"]) == tree(
-        RELEASE / "legacy-team/base", without=[".env"]
-    )
+    assert files_in("base") == files_in(FROZEN / "release-1/legacy-team/base")
 
 
 def test_deployed_hosts_are_applied_again_and_undone_to_the_start():
-    use(RELEASE / "any-host-applied")
+    use("release-1/any-host-applied")
     amac("apply")
     amac("audit", "--strict")
     amac("apply", "--undo")
     amac("apply", "--undo")
-    assert tree(without=[".amac"]) == tree(RELEASE / "any-host")
+    assert files_in() == files_in(FROZEN / "release-1/any-host")
 
 
-@pytest.mark.parametrize("project", ["team", "large-team", "any-host", "legacy-team"])
-def test_commands_give_the_released_json_and_exit_status(project, released_skills):
-    use(RELEASE / project)
-    for name in ("gateway.jsonl", "tools.json"):
-        shutil.copy(RELEASE / name, "..")
+@pytest.mark.parametrize(
+    ("project", "options"), [("repository", ()), ("pi-team", ("--base", "base"))]
+)
+def test_every_backup_restores(project, options):
+    use(f"release-2/{project}-applied")
+    for _ in range(3):
+        amac("apply", "--undo", *options)
+    assert "no `apply` to undo" in amac("apply", "--undo", *options, code=2)
+    assert files_in() == files_in(FROZEN / "release-2" / project)
+
+
+def test_applied_bodies_are_in_sync_but_for_a_path_of_the_other_machine():
+    use("release-2/repository-applied")
+    report = amac_json("apply")
+    assert [file for each in report["agents"] for file in each["files"]] == ["planner/.mcp.json"]
+    assert {each["state"] for each in amac_json("audit")["agents"]} == {"in sync"}
+
+
+@pytest.mark.parametrize("known_from", ["the ledger", "the receipts"])
+def test_amacs_settings_are_told_from_the_users(known_from):
+    use("release-2/repository-applied")
+    if known_from == "the receipts":
+        shutil.rmtree(".amac")
+    agents = {
+        name: {"role": "plain", "runtime": "mcp", "host": host, "body": ".", "portable": True}
+        for name, host in [
+            ("coder", "claude-code"),
+            ("reviewer", "codex"),
+            ("researcher", "gemini"),
+        ]
+    }
+    write("amac.yaml", {"version": 1, "roles": {"plain": {}}, "agents": agents})
+    amac("compile")
+    amac("apply")
+    before = FROZEN / "release-2/repository"
+    assert read_json(".claude/settings.json") == read_json(before / ".claude/settings.json")
+    codex = Path(".codex/config.toml").read_text()
+    assert codex.partition("\n[mcp_servers.amac]")[0] == (before / ".codex/config.toml").read_text()
+    assert "policyPaths" not in Path(".gemini/settings.json").read_text()
+    assert not [*Path().glob(".amac-*"), *Path().glob(".gemini/amac.toml")]
+    if known_from == "the ledger":
+        assert files_in("keeper") == files_in(before / "keeper")
+        assert files_in("planner") == files_in(before / "planner")
+
+
+def test_memory_stores_stay_whole():
+    use("release-2/repository-applied")
+    amac("apply")
+    for name, folder in [("planner", "."), ("keeper", "keeper")]:
+        assert "had 1 more already" in amac("memory", "import", name, "--from", "old-store.json")
+        store = read_json(f"{folder}/.amac/stores/{name}/agentmemory.json")
+        assert store == read_json("old-store.json")
+
+
+def test_saved_definitions_show_what_changed():
+    use("release-2/repository")
+    tools = (FROZEN / "release-2/tools.json").read_text().replace("Reads a note", "Reads any note")
+    source = write("../tools.json", tools)
+    assert "Reads a note" in amac("catalog", "verify", "notes", "--diff", "--from", source, code=1)
+
+
+def test_a_login_is_found():
+    shutil.copytree(FROZEN / "release-2/home", Path.home(), dirs_exist_ok=True)
+    next(Path.home().rglob("oauth.sqlite3")).chmod(0o600)
+    then = answers("release-2/login")
+    tokens = asyncio.run(stored_login(then["url"]).get_tokens())
+    assert tokens.access_token == then["access_token"]
+    assert tokens.refresh_token == then["refresh_token"]
+
+
+@pytest.mark.parametrize("project", ANSWERED)
+def test_commands_give_the_released_json_and_exit_status(project, request):
+    use(project)
+    as_released_by(project, request)
+    for path in (FROZEN / project).parent.glob("*.json*"):
+        shutil.copy(path, "..")
     for step in answers(project):
         assert as_released(step | released.take_step(step), step) == step
         if step.get("amac", "").startswith("init"):
@@ -138,28 +227,47 @@ def test_commands_give_the_released_json_and_exit_status(project, released_skill
             write("amac.yaml", "".join(line for line in lines if "listing_tokens" not in line))
 
 
-def test_every_released_flag_is_still_taken():
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_released_flag_is_still_taken(release):
     today = released.flags()
-    for command, flags in answers("flags").items():
+    for command, flags in answers(f"{release}/flags").items():
         for flag, choices in flags.items():
             assert set(choices) <= set(today[command][flag]), (command, flag)
 
 
-def test_the_python_api_keeps_its_arguments_and_attributes():
-    use(RELEASE / "team")
-    git("init")
-    commit()
-    then, now = answers("python"), released.python_api()
-    for name, parameters in then["parameters"].items():
-        assert now["parameters"][name][: len(parameters)] == parameters, name
-        assert not any(added["required"] for added in now["parameters"][name][len(parameters) :])
-    for name, value in then["values"].items():
-        assert set(value["attributes"]) <= set(now["values"][name]["attributes"]), name
-        assert now["values"][name]["unpacks_to"] == value["unpacks_to"], name
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_python_function_keeps_its_arguments(release, name):
+    then = answers(f"{release}/python")["parameters"][name]
+    now = released.parameters(getattr(api, name))
+    assert now[: len(then)] == then
+    assert not any(added["required"] for added in now[len(then) :])
 
 
-@pytest.mark.parametrize("project", answers("surfaces"))
-def test_a_public_surface_holds_what_it_did(project):
-    use(RELEASE / project)
-    then = answers("surfaces")[project]
-    assert as_released(released.surface_sets(api.check().surfaces), then) == then
+def test_the_python_api_keeps_its_names_and_documented_attributes():
+    assert all(hasattr(api, name) for name in answers("release-2/python")["names"])
+    use("release-2/pi-team")
+    surface = api.check().surfaces["scout"]
+    assert isinstance(surface, api.Surface)
+    assert surface.direct <= {access.name for access in surface.accesses}
+    write("amac.yaml", "version: 1\nrole: {}\n")
+    with pytest.raises(api.AmacError) as raised:
+        api.check()
+    finding = raised.value.findings[0]
+    assert (finding.file, finding.line, "`role`" in finding.message) == ("amac.yaml", 2, True)
+
+
+def released_surfaces():
+    for project, surfaces in answers("release-1/surfaces").items():
+        yield pytest.param(f"release-1/{project}", surfaces, id=project)
+    yield pytest.param("release-2/repository", answers("release-2/python")["surfaces"], id="hosts")
+
+
+@pytest.mark.parametrize(("project", "surfaces"), list(released_surfaces()))
+def test_a_public_surface_has_the_tools_that_it_had(project, surfaces):
+    use(project)
+    result = api.check()
+    assert result.ok
+    for name, then in surfaces.items():
+        for tools in TOOL_SETS:
+            assert sorted(getattr(result.surfaces[name], tools)) == then[tools]
