@@ -90,3 +90,16 @@ def http_server():
     yield url
     server.kill()
     server.wait()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real: needs a real host, a browser or a hook's install")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that `tests/run` leaves to `tests/run-real`."""
+    for item in items:
+        uses_slow_fixture = not {"browser", "hooked"}.isdisjoint(item.fixturenames)
+        if uses_slow_fixture or item.path.is_relative_to(ROOT / "tests" / "real"):
+            item.add_marker("real")
