@@ -13,6 +13,8 @@ HOST_TOOLS = (SHELL, READ, WRITE, WEB, AGENTS)
 BASH = "bash"
 DONE_BY_A_SHELL = frozenset([READ, WRITE, WEB])
 
+ADD_A_HOST = "name its host, as in `host: claude-code, body: .`"
+
 
 def with_shell(tools: frozenset[str]) -> frozenset[str]:
     """What a rule or a test on these tools must bind: a shell too, if it can do their work."""

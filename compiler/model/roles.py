@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
@@ -72,13 +73,16 @@ class Role:
     limits: tuple[LimitStatement, ...] = ()
     # The tools that may go round its safeguards.
     trusted: Mapping[str, Statement] = field(default_factory=dict)
-    # The grants that an exception adds, in one agent's copy of the role.
+    # In one agent's copy of the role: the grants that an exception adds, the excuses by the names
+    # of their rules, and the last day of each tool that it has only by either.
     excepted: Mapping[str, ExceptionSpec] = field(default_factory=dict)
+    excuses: Mapping[str, ExceptionSpec] = field(default_factory=dict)
+    last_days: Mapping[str, date] = field(default_factory=dict)
 
     @cached_property
     def tools_with_terms(self) -> frozenset[str]:
         limited = (statement.tools for statement in self.limits)
-        return frozenset().union(self.asks, self.excepted, *limited)
+        return frozenset().union(self.asks, self.last_days, *limited)
 
     def terms(self, tool: str, toolbox: Toolbox) -> Terms:
         """Of a limit's arguments, those count that the tool declares."""
@@ -93,15 +97,8 @@ class Role:
             limits=tuple(sorted(limits)),
             arguments=declared if statements else None,
             asks=tool in self.asks,
-            until=self.excepted[tool].until if tool in self.excepted else None,
+            until=self.last_days.get(tool),
         )
-
-    def terms_at(self, tool: str) -> Location:
-        """A line that puts a limit or an `ask` on the tool."""
-        for statement in self.limits:
-            if tool in statement.tools:
-                return statement.at
-        return self.asks[tool].at
 
     def granted_by(self, exception: ExceptionSpec) -> list[str]:
         tools = [tool for tool, each in self.excepted.items() if each is exception]

@@ -19,7 +19,8 @@ from ..model.roles import Agent, Rule
 from ..model.team import Team
 from ..model.words import nearest, quote
 from ..policy.agents import resolve_agents
-from ..policy.exceptions import excuses, expiry_findings, idle_grants, with_exceptions
+from ..policy.exceptions import excuses, expiry_findings, idle_grants, with_exceptions, with_excuses
+from ..policy.idle import on_gone_tools, on_mistaken_folders
 from ..policy.include import ON_DISK, Source, load_whole_policy
 from ..policy.roles import Roles
 from ..policy.rules import resolve_rules
@@ -56,7 +57,11 @@ class Project(NamedTuple):
     @property
     def claim(self) -> Claim:
         return Claim(
-            toolbox=self.toolbox, rules=self.rules, agents=self.agents, excused=self.excuses.keys()
+            toolbox=self.toolbox,
+            rules=self.rules,
+            agents=self.agents,
+            excused=self.excuses.keys(),
+            root=self.paths.out.parent,
         )
 
     def agent(self, name: str) -> Agent:
@@ -153,8 +158,12 @@ def load_project(
         at = Location(shown(paths.policy or ""), 1)
         findings.append(Finding(rule=ids.POLICY, message="there are no agents", at=at, help=help))
 
-    # What a runtime cannot enforce fails the command, and leaves the rest to be proved.
+    # From here on an error fails the command, and leaves the rest to be proved.
     can_be_proved = not has_errors(findings)
+    if can_be_proved:
+        agents = with_excuses(agents, excused, rules, toolbox)
+    findings += on_gone_tools(policy, toolbox)
+    findings += on_mistaken_folders(policy, agents, toolbox, paths.root)
     by_name = {agent.name: agent for agent in restricted(agents, toolbox, findings)}
     findings += expiry_findings(policy.exceptions, today())
     if can_be_proved:

@@ -7,6 +7,7 @@ from datetime import date
 from ..model import ids
 from ..model.catalog import Toolbox
 from ..model.findings import Finding
+from ..model.host_tools import BASH, HOST_TOOLS
 from ..model.policy import ExceptionSpec
 from ..model.roles import Agent, Role, Rule
 from ..model.words import count, nearest, quote
@@ -56,7 +57,8 @@ def _with_grants(
             )
         for tool in statement.tools - grants.keys() - role.denies.keys():
             grants[tool], excepted[tool] = statement, exception
-    return replace(role, grants=grants, excepted=excepted)
+    last_days = {tool: each.until for tool, each in excepted.items()}
+    return replace(role, grants=grants, excepted=excepted, last_days=last_days)
 
 
 def idle_grants(
@@ -98,6 +100,41 @@ def excuses(
         elif found.setdefault((exception.agent.text, rule.text), exception) is not exception:
             findings.append(changes_nothing(exception, "another lasts as long"))
     return found
+
+
+def with_excuses(
+    agents: Sequence[Agent],
+    excused: Mapping[tuple[str, str], ExceptionSpec],
+    rules: Sequence[Rule],
+    toolbox: Toolbox,
+) -> list[Agent]:
+    """An excused agent gets a copy of its role, in which the rule's tools end with the excuse."""
+    by_name = {agent.name: agent for agent in agents}
+    rule_named = {rule.name: rule for rule in rules}
+    for (name, rule), exception in excused.items():
+        role = by_name[name].role
+        last_days = dict(role.last_days)
+        for tool in _ways_to_break(rule_named[rule], toolbox).intersection(role.grants):
+            last_days[tool] = min(exception.until, last_days.get(tool, date.max))
+        role = replace(role, excuses={**role.excuses, rule: exception}, last_days=last_days)
+        by_name[name] = replace(by_name[name], role=role)
+    return list(by_name.values())
+
+
+def _ways_to_break(rule: Rule, toolbox: Toolbox) -> frozenset[str]:
+    """The tools that a rule names, and those that can do their work.
+
+    Of a `no_flow` the `to` tools are enough, unless one is a host's own, which has no last day.
+    """
+    entries = rule.entries
+    if rule.kind == "no_flow" and entries[1].isdisjoint([BASH, *HOST_TOOLS]):
+        entries = entries[1:]
+    tools: frozenset[str] = frozenset()
+    found = frozenset().union(*entries)
+    while found:
+        tools |= toolbox.with_aliases(found)
+        found = frozenset(name for name, work in toolbox.reaches.items() if work & tools) - tools
+    return tools
 
 
 def expiry_findings(exceptions: Sequence[ExceptionSpec], today: date) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from ..model import ids
 from ..model.catalog import Tool, Toolbox, Word
 from ..model.findings import Finding
 from ..model.host_tools import HOST_TOOLS
-from ..model.limits import ABOUT_PATHS, Limit
+from ..model.limits import limits_on
 from ..model.policy import LimitSpec, RoleSpec
 from ..model.roles import Group, LimitStatement, Statement
 from ..model.words import listing, quote
@@ -106,12 +106,15 @@ class StatementReader:
         )
 
     def _limit(self, spec: LimitSpec) -> LimitStatement:
+        conditions = dict(spec.conditions)
         limits = []
-        for kind, values in spec.conditions:
-            base = self._policy_folder if kind in ABOUT_PATHS else "."
-            for argument in spec.arguments:
-                limits.append(Limit(argument=argument.text, kind=kind, values=values, base=base))
-        tools = self._matcher.match_all(spec.tools)
+        for argument in spec.arguments:
+            limits += limits_on(argument.text, conditions, self._policy_folder)
+        if any(each.kind == "at_most" and each.bounds[0] > each.bounds[1] for each in limits):
+            message = "no number passes this limit: `at_most` starts at 1, or at its `at_least`"
+            help = "add a lower `at_least`, such as `at_least: 0`"
+            self._findings.append(Finding(rule=ids.POLICY, message=message, at=spec.at, help=help))
+        tools = frozenset().union(*map(self._bound, spec.tools))
         return LimitStatement(
             tools=tools, arguments=spec.arguments, limits=tuple(limits), at=spec.at
         )
@@ -123,7 +126,7 @@ class StatementReader:
         return statement
 
     def _bound(self, selector: Word) -> frozenset[str]:
-        """A denial or an `ask` binds a tool under each of its names."""
+        """A safeguard binds a tool under each of its names."""
         return self._toolbox.with_aliases(self._matcher.match(selector))
 
     def _trusted(self, selector: Word) -> frozenset[str]:
@@ -140,7 +143,15 @@ class StatementReader:
         if ordinary or built_in:
             return ordinary
         tool = self._toolbox.tools.get(selector.text)
-        if tool is None:
+        if tool is None and self._has_only_destructive(selector.text, matched):
+            message = (
+                f"{quote(selector.text)} grants nothing: the tools that write are all destructive"
+            )
+            help = f"grant {quote(selector.text.removesuffix('write') + 'destructive')}, or name the tools"
+            self._findings.append(
+                Finding(rule=ids.UNKNOWN_NAME, message=message, at=selector.at, help=help)
+            )
+        elif tool is None:
             self._findings.append(
                 _empty_grant(selector, has_two_effects=bool(matched & self._ordinary))
             )
@@ -149,6 +160,12 @@ class StatementReader:
         else:
             self._findings.append(not_grantable(tool, selector, key))
         return frozenset()
+
+    def _has_only_destructive(self, selector: str, matched: frozenset[str]) -> bool:
+        tools = filter(None, map(self._toolbox.tools.get, matched))
+        return selector.endswith("/write") and all(
+            each.effects == {"destructive"} for each in tools
+        )
 
     def _privileged(self, selector: Word) -> frozenset[str]:
         tool = self._toolbox.tools.get(selector.text)

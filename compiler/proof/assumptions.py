@@ -42,8 +42,7 @@ def _terms(graph: Graph) -> Iterator[str]:
 def _flows(graph: Graph) -> Iterator[str]:
     if any(rule.kind == "no_flow" for peers in graph.subjects for rule in peers.rules):
         yield (
-            "`no_flow` follows data through shared servers only: not from one server to another, "
-            "nor through the files that agents write with their host's own tools; "
+            "`no_flow` follows data through shared servers and files, and not through the network; "
             "a server with a store for each agent is taken to keep nothing elsewhere"
         )
 

@@ -1,15 +1,22 @@
 """Where what a tool returns can get to: in one agent, and from one to the next through a server."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..catalog.identity import same_address
 from ..model.catalog import Toolbox
+from ..model.findings import THE_AGENT, Location
 from ..model.server import STORE, uses
 from ..model.surface import Names
+from .blame import opening_line
 from .graph import Graph
 from .subjects import Peers
+
+# What takes data from one agent to another: a server's name, or some folders.
+Carrier = Hashable
+# Stands for the server of a step that goes through a file. No catalog can have this name.
+FILES = "a shared file"
 
 
 class Step(NamedTuple):
@@ -32,8 +39,8 @@ class Cut(NamedTuple):
 NO_CUT = Cut()
 
 
-class _Use(NamedTuple):
-    """An agent's tools on one shared server. Those that are not `read` can put data into it."""
+class Use(NamedTuple):
+    """An agent's tools on one carrier. Those that are not `read` can put data into it."""
 
     tools: Names
     writing: Names
@@ -82,7 +89,7 @@ class Flows:
                 self._users[server].append(peers)
         self._found: dict[Names, Mapping[Peers, tuple[Step, ...]]] = {}
 
-    def _uses_of(self, peers: Peers) -> dict[str, _Use]:
+    def _uses_of(self, peers: Peers) -> dict[str, Use]:
         known = self._graph.toolbox.tools
         by_server = defaultdict(set)
         for name in self._graph.reach(peers) & known.keys():
@@ -92,10 +99,10 @@ class Flows:
         its_uses = {}
         for server, names in sorted(by_server.items()):
             writing = [name for name in names if known[name].effects != {"read"}]
-            its_uses[server] = _Use(tools=frozenset(names), writing=frozenset(writing))
+            its_uses[server] = Use(tools=frozenset(names), writing=frozenset(writing))
         return its_uses
 
-    def use(self, peers: Peers, server: str) -> _Use:
+    def use(self, peers: Peers, server: str) -> Use:
         return self._uses[peers][server]
 
     def from_tools(self, sources: Names) -> Mapping[Peers, tuple[Step, ...]]:
@@ -104,29 +111,41 @@ class Flows:
             self._found[sources] = self.after_cut(sources, NO_CUT)
         return self._found[sources]
 
+    def _getting(self, peers: Peers, sources: Names) -> Names:
+        return self._graph.reach(peers) & sources
+
+    def _writing(self, peers: Peers) -> Iterator[tuple[Carrier, str, Names]]:
+        """Each carrier that the agents use, its name in a path, and their tools that write to it."""
+        for server, use in self._uses[peers].items():
+            yield server, server, use.writing
+
+    def _reading(self, carrier: Carrier) -> Iterator[tuple[Peers, Use]]:
+        server = str(carrier)
+        return ((peers, self._uses[peers][server]) for peers in self._users[server])
+
     def after_cut(self, sources: Names, cut: Cut) -> dict[Peers, tuple[Step, ...]]:
         def left(peers: Peers, tools: Names) -> Names:
             return tools - cut.tools if peers is cut.peers else tools
 
         ways: dict[Peers, tuple[Step, ...]] = {}
         for peers in self._uses:
-            if tools := left(peers, self._graph.reach(peers) & sources):
+            if tools := left(peers, self._getting(peers, sources)):
                 ways[peers] = (Step(peers=peers, gets=self._clearest(peers, tools)),)
-        waiting, carrying = deque(ways), {cut.server}
+        waiting = deque(ways)
+        followed: set[Carrier] = {cut.server}
         while waiting:
             writer = waiting.popleft()
-            for server, use in self._uses[writer].items():
-                writing = left(writer, use.writing)
-                if server in carrying or not writing:
+            for carrier, name, tools in self._writing(writer):
+                writing = left(writer, tools)
+                if carrier in followed or not writing:
                     continue
-                carrying.add(server)
+                followed.add(carrier)
                 *before, last = ways[writer]
-                last = last._replace(server=server, hands_on=self._clearest(writer, writing))
-                for reader in self._users[server]:
-                    its_use = self._uses[reader][server]
-                    tools = left(reader, its_use.tools)
-                    if reader not in ways and tools:
-                        gets = self._clearest(reader, tools - its_use.writing or tools)
+                last = last._replace(server=name, hands_on=self._clearest(writer, writing))
+                for reader, use in self._reading(carrier):
+                    reading = left(reader, use.tools)
+                    if reader not in ways and reading:
+                        gets = self._clearest(reader, reading - use.writing or reading)
                         ways[reader] = (*before, last, Step(peers=reader, gets=gets))
                         waiting.append(reader)
         # A helper hears whatever its parent has seen.
@@ -137,3 +156,23 @@ class Flows:
     def _clearest(self, peers: Peers, tools: Names) -> str:
         """One that the agents hold themselves, if there is one."""
         return min(tools & peers.surface.held or tools)
+
+
+def path_of(way: Sequence[Step], sink: str, graph: Graph) -> tuple[str, ...]:
+    path = []
+    for step in way[:-1]:
+        path += [step.gets, graph.agents_of(step.peers)[0], str(step.hands_on), str(step.server)]
+    return (*path, way[-1].gets, THE_AGENT, sink)
+
+
+def opening_lines(
+    way: Sequence[Step], sink: str, peers: Peers, graph: Graph
+) -> tuple[tuple[str, Location], ...]:
+    """The line of the policy that gives each tool on a way."""
+    lines = []
+    for step in way:
+        lines.append(opening_line(step.gets, step.peers, graph))
+        if step.hands_on:
+            lines.append(opening_line(step.hands_on, step.peers, graph))
+    lines.append(opening_line(sink, peers, graph))
+    return tuple(dict.fromkeys(lines))

@@ -7,6 +7,7 @@ last hops are `reaches`, a tool's other names, and whatever the agent can spawn.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import networkx as nx
@@ -55,17 +56,26 @@ class Way(NamedTuple):
 
 
 class Graph:
-    """Tools are nodes under their policy names. No other node is a string."""
+    """Tools are nodes under their policy names. No other node is a string.
+
+    `root` is the folder that holds the artifacts, where servers start.
+    """
 
     def __init__(
-        self, toolbox: Toolbox, subjects: Iterable[Subject], rules: Sequence[Rule] = ()
+        self,
+        toolbox: Toolbox,
+        subjects: Iterable[Subject],
+        rules: Sequence[Rule] = (),
+        root: Path = Path(),
     ) -> None:
         self.toolbox = toolbox
+        self.root = root
         self.subjects: dict[Peers, list[Subject]] = defaultdict(list)
         self.peers_of: dict[str, Peers] = {}
         self._reach: dict[Peers, Names] = {}
         self._unasked: dict[Peers, Names] = {}
         self._leading_tools: dict[Peers, Names] = {}
+        self._other_work: dict[Peers, dict[str, Names]] = {}
         self._analyses: dict[object, Any] = {}
         self._paths: dict[Peers, dict[Hashable, list[Hashable]]] = {}
         self._between_tools = _tool_graph(toolbox)
@@ -169,7 +179,7 @@ class Graph:
         if start not in self._unasked:
             held = start.surface.held - start.surface.asked
             self._unasked[start] = frozenset().union(
-                *(self._from_tool(start, tool) for tool in held)
+                *(self.from_tool(start, tool) for tool in held)
             )
         return self._unasked[start]
 
@@ -177,8 +187,19 @@ class Graph:
         """The agents' own tools from which a path leads to any of these."""
         held = peers.surface.held - peers.surface.asked if unasked else peers.surface.held
         leading = self._leading(peers) & held
-        found = [tool for tool in leading if not tools.isdisjoint(self._from_tool(peers, tool))]
+        found = [tool for tool in leading if not tools.isdisjoint(self.from_tool(peers, tool))]
         return (tools & held).union(found)
+
+    def doing_the_work_of(self, peers: Peers, tools: Names) -> Names:
+        """The agents' own tools that lead to any of these, other than to themselves."""
+        if peers not in self._other_work:
+            self._other_work[peers] = {
+                tool: others
+                for tool in self._leading(peers)
+                if (others := self.from_tool(peers, tool) - self.toolbox.with_aliases([tool]))
+            }
+        work = self._other_work[peers]
+        return frozenset(tool for tool, others in work.items() if not tools.isdisjoint(others))
 
     def _leading(self, peers: Peers) -> Names:
         """The tools that some agents hold, and from which any edge leads on."""
@@ -188,7 +209,7 @@ class Graph:
             self._leading_tools[peers] = peers.surface.held & leading
         return self._leading_tools[peers]
 
-    def _from_tool(self, peers: Peers, tool: str) -> Names:
+    def from_tool(self, peers: Peers, tool: str) -> Names:
         """One of the agents' own tools, and all that it leads to."""
         if tool not in self._leading(peers):
             return frozenset([tool])

@@ -81,6 +81,8 @@ def status_of(tool: str, exposure: str | None, peers: Peers, graph: Graph) -> To
     terms = tuple(sorted(conditions(peers, tool)))
     if terms:
         reason += f"; only if {' and '.join(terms)}"
+    if trust := peers.role.trusted.get(tool):
+        reason += f"; trusted to go round safeguards by {_statement(trust)}"
     found = ToolStatus(
         tool=tool,
         exposure=exposure,

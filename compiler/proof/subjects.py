@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from ..model.catalog import Toolbox
@@ -112,3 +113,5 @@ class Claim(NamedTuple):
     agents: Mapping[str, Agent] = {}
     # Each agent that an exception excuses from a rule, with that rule's name.
     excused: Collection[tuple[str, str]] = ()
+    # The folder that holds the artifacts, where servers start.
+    root: Path = Path()

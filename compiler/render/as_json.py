@@ -7,8 +7,10 @@ from typing import Any
 
 from ..model.findings import Finding, Location
 from ..model.host_tools import HOST_TOOLS
+from ..model.policy import ExceptionSpec
 from ..model.surface import Tokens
 from ..operations.result import Result
+from ..proof.accepted import excuses_in_use, trusted_by
 from ..proof.graph import Graph
 from ..proof.status import conditions
 from ..proof.subjects import Peers
@@ -38,6 +40,17 @@ def finding_json(finding: Finding) -> Json:
     }
 
 
+def exception_json(exception: ExceptionSpec) -> Json:
+    return {
+        "agent": exception.agent.text,
+        "allow": [selector.text for selector in exception.allow],
+        "rule": exception.rule.text if exception.rule else None,
+        "until": exception.until.isoformat(),
+        "why": exception.why,
+        **place(exception.at),
+    }
+
+
 def tokens_json(tokens: Tokens | None) -> Json | None:
     return tokens and {
         "estimated": tokens.estimated,
@@ -50,8 +63,9 @@ def tokens_json(tokens: Tokens | None) -> Json | None:
 def result_json(result: Result, only: Collection[str] | None = None) -> Json:
     if only is None and result.only:
         only = result.only
-    agents = []
+    agents, excused = [], []
     if result.proof:
+        excused = excuses_in_use(result.proof, only or ())
         graph = result.proof.graph
         shared = cache(lambda peers: _peers_json(peers, graph))
         for name, peers in graph.peers_of.items():
@@ -61,6 +75,7 @@ def result_json(result: Result, only: Collection[str] | None = None) -> Json:
         "ok": result.ok,
         "agents": agents,
         "findings": [finding_json(finding) for finding in result.findings],
+        "excused": list(map(exception_json, excused)),
         "assumptions": list(result.assumptions),
         "notes": list(result.notes),
         "advice": list(result.advice),
@@ -82,6 +97,7 @@ def _peers_json(peers: Peers, graph: Graph) -> Json:
         "hidden": sorted(surface.hidden),
         "indirect": sorted(graph.reach(peers) - surface.held),
         "host_tools": sorted(surface.held.intersection(HOST_TOOLS)),
+        "trusted": sorted(trusted_by(peers, graph)),
         "conditions": _conditions_json(peers),
         "tokens": tokens_json(peers.runtime.tokens(surface, graph.toolbox)),
     }

@@ -12,10 +12,11 @@ from ..model.ids import Description
 from ..model.policy import ExceptionSpec
 from ..model.words import count, printable, quote
 from ..operations.reviewing.explain import Explanation
+from ..proof.accepted import trusted_by
 from ..proof.graph import Graph
 from ..proof.status import ToolStatus
 from ..proof.subjects import Peers
-from .as_json import Json, place, result_json
+from .as_json import Json, exception_json, place, result_json
 from .findings import notes_text, path_text, tally
 from .table import table
 
@@ -129,6 +130,8 @@ def agent_text(explanation: Explanation, agent: str) -> str:
             lines.append(f"a call to server {quote(server.name)} is given up after {seconds} s")
     if surface.helper_tools:
         lines.append(f"helper: {printable(', '.join(sorted(surface.helper_tools)))}")
+    if trusted := trusted_by(peers, graph):
+        lines.append(f"trusted: {printable(', '.join(sorted(trusted)))}")
     if role.skills:
         lines.append(f"skills: {', '.join(sorted(role.skills))}")
     text = "\n".join(lines) + "\n\n" + table(["tool", "exposure", "why", "where"], rows)
@@ -184,7 +187,7 @@ def explanation_json(explanation: Explanation) -> Json:
     for agent in value["agents"]:
         name = agent["name"]
         agent["tools"] = [_status_json(name, each) for each in explanation.tools[name]]
-    value["exceptions"] = list(map(_exception_json, explanation.exceptions))
+    value["exceptions"] = list(map(exception_json, explanation.exceptions))
     if verdict := explanation.verdict:
         value |= {"verdict": verdict.word, "reason": verdict.reason, "arguments": verdict.arguments}
     return value
@@ -200,17 +203,6 @@ def _status_json(agent: str, each: ToolStatus) -> Json:
         "conditions": list(each.conditions),
         **place(each.at),
         "path": [agent, *each.path] if each.path else [],
-    }
-
-
-def _exception_json(exception: ExceptionSpec) -> Json:
-    return {
-        "agent": exception.agent.text,
-        "allow": [selector.text for selector in exception.allow],
-        "rule": exception.rule.text if exception.rule else None,
-        "until": exception.until.isoformat(),
-        "why": exception.why,
-        **place(exception.at),
     }
 
 

@@ -27,6 +27,7 @@ from .faults import Fault, faults
 from .findings import tally
 from .html_data import matrix_data, source_parts
 from .html_terms import KINDS, terms_in
+from .result import accepted_lines
 
 _PARTS = Path(__file__).with_name("page")
 # Each uses only those before it.
@@ -43,6 +44,7 @@ _SAFEGUARDS = {
     "rule": _Wording("Rules"),
     "test": _Wording("Tests", holds="passes", fails="fails"),
     "exception": _Wording("Exceptions", holds="in force", fails="not in force"),
+    "trusted": _Wording("Trusted tools", holds="accepted"),
 }
 
 
@@ -57,6 +59,7 @@ def page(report: Report) -> str:
     script = "\n".join(['"use strict";', *map(_part, _SCRIPTS)])
     found = faults(report.result.findings)
     checks = _checks(report)
+    accepted = list(accepted_lines(report.proof))
     assumptions = [*report.assumptions, *report.result.notes]
     sentences = [*assumptions, *(check.title for check in checks)]
     for row in report.rows:
@@ -73,6 +76,7 @@ def page(report: Report) -> str:
         faults=found,
         safeguards=_by_kind(report.safeguards),
         checks=checks,
+        accepted=accepted,
         assumptions=assumptions,
         kinds=KINDS,
         terms=terms_in(sentences),

@@ -1,11 +1,13 @@
 """The result of `compile`, `check`, `validate` or `audit`, as text."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 
 from click import style
 
-from ..model.words import count
+from ..model.words import count, listing, quote
 from ..operations.result import Result
+from ..proof.accepted import excuses_in_use, trusts
 from ..proof.prove import Proof
 from ..proof.subjects import Peers
 from .findings import findings_text, notes_text, tally
@@ -31,12 +33,22 @@ def verdict(result: Result, with_assumptions: bool = True) -> str:
     agents = count(len(result.only or result.proof.subjects), "agent")
     proved = style("proved", fg="green", bold=True)
     lines = [f"{proved}: all seven rules hold for {agents}{warnings}"]
+    lines += accepted_lines(result.proof, result.only)
     if with_assumptions:
         lines.append("assumptions and limits:")
         lines += [f"  - {line}" for line in result.assumptions]
     else:
         lines.append("to read its assumptions and limits, run `amac compile --dry-run`")
     return "\n".join(lines) + "\n"
+
+
+def accepted_lines(proof: Proof, only: Collection[str] = ()) -> Iterator[str]:
+    """What is trusted or excused. No tool is left out, however many there are."""
+    for trust in trusts(proof.graph, only):
+        tools = listing(trust.tools, most=len(trust.tools))
+        yield f"trusted: {tools} can go round the safeguards of {listing(trust.agents, 4)}"
+    for excuse in excuses_in_use(proof, only):
+        yield f"excused: {excuse.words}: {quote(excuse.why)}"
 
 
 def _cells(peers: Peers) -> tuple[str, ...]:

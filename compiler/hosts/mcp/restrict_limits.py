@@ -1,10 +1,12 @@
 """Limits that the gateway could not hold a tool to."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...model import ids
 from ...model.catalog import Tool, Toolbox
 from ...model.findings import Finding
+from ...model.host_tools import HOST_TOOLS
 from ...model.limits import ABOUT_PATHS, is_declared
 from ...model.roles import LimitStatement, Role
 from ...model.words import listing, nearest, quote
@@ -18,6 +20,10 @@ def limit_faults(role: Role, toolbox: Toolbox) -> Iterator[Finding]:
         if not matched:
             help = "limit a server's tools; `deny` and `ask` govern the host's"
             yield _fault("has a limit on no server's tool", statement, help)
+        elif kinds := _open_host_tools(statement, role):
+            help = "take it out of the limit, or put it under `deny`, `ask` or `trusted`"
+            message = f"has a limit on {listing(kinds)}, which the gateway cannot hold it to"
+            yield _fault(message, statement, help)
         elif unknown := [tool for tool in granted if tool.arguments is None]:
             names, catalog = listing((tool.name for tool in unknown), 3), unknown[0].catalog
             help = f"run `amac catalog import {catalog}` again, or list them under each tool's `arguments`"
@@ -26,12 +32,16 @@ def limit_faults(role: Role, toolbox: Toolbox) -> Iterator[Finding]:
             )
         else:
             yield from _unknown_arguments(statement, matched)
-            yield from _unlimited_tools(statement, granted)
+            yield from _unlimited_tools(statement, granted, role)
             yield from _paths_elsewhere(statement, granted, toolbox)
 
 
 def _fault(message: str, statement: LimitStatement, help: str | None) -> Finding:
     return Finding(rule=ids.UNENFORCEABLE, message=message, at=statement.at, help=help)
+
+
+def _open_host_tools(statement: LimitStatement, role: Role) -> frozenset[str]:
+    return statement.tools.intersection(HOST_TOOLS).difference(role.denies, role.asks, role.trusted)
 
 
 def _unknown_arguments(statement: LimitStatement, matched: list[Tool]) -> Iterator[Finding]:
@@ -50,15 +60,21 @@ def _unknown_arguments(statement: LimitStatement, matched: list[Tool]) -> Iterat
             )
 
 
-def _unlimited_tools(statement: LimitStatement, granted: list[Tool]) -> Iterator[Finding]:
+def _unlimited_tools(
+    statement: LimitStatement, granted: list[Tool], role: Role
+) -> Iterator[Finding]:
+    """A tool that the limit names and cannot bind is a door, unless the role asks or trusts."""
     for tool in granted:
         declared = tool.arguments or ()
-        if declared and not any(is_declared(each.text, declared) for each in statement.arguments):
-            message = (
-                f"has a limit on {quote(tool.name)}, which takes none of the limit's arguments"
-            )
-            help = f"add one of {listing(declared, 20)} to `arguments`, or leave the tool out"
-            yield _fault(message, statement, help)
+        is_bound = any(is_declared(each.text, declared) for each in statement.arguments)
+        if is_bound or tool.name in role.asks or tool.name in role.trusted:
+            continue
+        message = f"has a limit on {quote(tool.name)}, which takes none of the limit's arguments"
+        help = f"add `deny: [{tool.name}]` to role {quote(role.name)}, "
+        help += f"or accept it with `trusted: [{tool.name}]`"
+        if declared:
+            help = f"add one of {listing(declared, 20)} to `arguments`, or {help}"
+        yield replace(_fault(message, statement, help), tool=tool.name)
 
 
 def _paths_elsewhere(

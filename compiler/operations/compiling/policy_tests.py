@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...hosts.registry import RUNTIMES
 from ...model import ids
 from ...model.catalog import Word
 from ...model.findings import ARTIFACT, Finding, editable
-from ...model.host_tools import HOST_TOOLS
+from ...model.host_tools import ADD_A_HOST, HOST_TOOLS
 from ...model.policy import Call
-from ...model.roles import Agent
+from ...model.roles import Agent, Role
 from ...model.surface import Names
 from ...model.words import listing, quote
 from ...policy.tests import Test
@@ -87,16 +86,39 @@ def _cannot(selector: Word, tools: Names, peers: Peers, graph: Graph) -> Iterato
 
 def _unknown_host(expectation: str, selector: Word) -> Finding:
     message = f"{expectation} {quote(selector.text)}, and with no `host` that is not known"
-    return _failure(message, selector, "give it a `host` and a `body`")
+    return _failure(message, selector, ADD_A_HOST)
 
 
 def _call(call: Call, agent: Agent, peers: Peers, root: Path) -> Iterator[Finding]:
     if call.tool.text in HOST_TOOLS and peers.surface.has_unknown_host:
         yield _unknown_host("has a verdict for", call.tool)
         return
-    verdict = RUNTIMES[agent.runtime].verdict(peers.surface, call.tool.text, call.arguments, root)
-    if verdict.word != call.verdict.text:
-        arguments = quote(json.dumps(call.arguments, ensure_ascii=False))
-        message = f"gets {quote(call.verdict.text)} for {quote(call.tool.text)} with {arguments}, "
-        message += f"and it gets `{verdict.word}`: {verdict.reason}"
+    # Imported here, since most policies test no call and `check` must start quickly.
+    from ...enforce.verdict import verdict
+
+    found = verdict(peers.surface, call.tool.text, call.arguments, root)
+    arguments = quote(json.dumps(call.arguments, ensure_ascii=False))
+    expected = f"gets {quote(call.verdict.text)} for {quote(call.tool.text)} with {arguments}"
+    if found.word != call.verdict.text:
+        message = f"{expected}, and it gets `{found.word}`: {found.reason}"
         yield replace(_failure(message, call.verdict, None), tool=call.tool.text)
+    elif help := _why_it_tests_nothing(found.cause, call, agent.role):
+        message = f"{expected}, and it is refused whatever the limits allow: {found.reason}"
+        yield Finding(
+            rule=ids.POLICY_TEST,
+            message=message,
+            at=call.verdict.at,
+            help=help,
+            tool=call.tool.text,
+        )
+
+
+def _why_it_tests_nothing(cause: str | None, call: Call, role: Role) -> str | None:
+    """Advice on a test whose call would be refused even if the limit that it tests were wrong."""
+    if cause == "not-granted":
+        is_limited = any(call.tool.text in limit.tools for limit in role.limits)
+        if call.arguments and is_limited:
+            return f"grant the tool, or write `cannot: [{call.tool.text}]` in place of the call"
+    elif cause not in (None, "ended", "outside-limit"):
+        return "under `with`, give the tool's own arguments, with plain values that break the limit"
+    return None

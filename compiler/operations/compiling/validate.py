@@ -20,6 +20,7 @@ from ...model.findings import BadInput, CannotRun, Finding, Location
 from ...model.policy import Policy
 from ...model.words import quote
 from ...policy.exceptions import excuses
+from ...policy.idle import on_gone_tools, on_mistaken_folders
 from ...policy.include import ON_DISK, Source, load_whole_policy
 from ...policy.roles import Roles
 from ...policy.rules import resolve_rules
@@ -202,6 +203,8 @@ def _policy(path: Path, data: bytes, findings: list[Finding]) -> None:
     for exception in policy.exceptions:
         matcher.match_all(exception.allow)
     excuses(policy.exceptions, resolved, findings)
+    findings += on_gone_tools(policy, toolbox)
+    findings += on_mistaken_folders(policy, [], toolbox, path.parent)
 
 
 def _catalog(path: Path, data: bytes, findings: list[Finding]) -> None:

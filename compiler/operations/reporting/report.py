@@ -52,7 +52,7 @@ def report(
         result=result,
         proof=proof,
         origin=origin_of(build),
-        safeguards=safeguards_of(project, result.findings),
+        safeguards=safeguards_of(project, proof, result.findings),
         assumptions=assumed,
         rows=rows_of(proof.graph, compiled.graph, result.findings),
     )

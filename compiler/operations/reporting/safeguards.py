@@ -1,4 +1,4 @@
-"""The policy's own rules, tests and exceptions, each with its verdict, as the report lists them."""
+"""The policy's own rules, tests, exceptions and trusted tools, as the report lists them."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -10,11 +10,13 @@ from ...model.findings import Finding, Location
 from ...model.policy import ExceptionSpec, TestSpec
 from ...model.roles import Rule
 from ...model.words import listing, quote, whole_lists
+from ...proof.accepted import Trust, trusts
+from ...proof.prove import Proof
 from ..project import Project
 
 
 class Safeguard(NamedTuple):
-    """`kind` is `rule`, `test` or `exception`. An exception `holds` while it is in force.
+    """`kind` is `rule`, `test`, `exception` or `trusted`. An exception `holds` while it is in force.
 
     `title` and `detail` put names in backticks, as messages do.
     """
@@ -26,24 +28,25 @@ class Safeguard(NamedTuple):
     holds: bool
 
 
-def safeguards_of(project: Project, findings: Sequence[Finding]) -> list[Safeguard]:
+def safeguards_of(project: Project, proof: Proof, findings: Sequence[Finding]) -> list[Safeguard]:
     with whole_lists():
-        rules = _rules(project.rules, project.toolbox, findings)
+        rules = _rules(project.rules, proof, findings)
         tests = [_test(test.spec, findings) for test in project.tests]
         exceptions = [_exception(each, findings) for each in project.policy.exceptions]
-        return [*rules, *tests, *exceptions]
+        return [*rules, *tests, *exceptions, *map(_trust, trusts(proof.graph))]
 
 
-def _rules(
-    rules: Sequence[Rule], toolbox: Toolbox, findings: Sequence[Finding]
-) -> Iterable[Safeguard]:
+def _rules(rules: Sequence[Rule], proof: Proof, findings: Sequence[Finding]) -> Iterable[Safeguard]:
     """Of two rules with one name, neither is shown to hold while a finding could be about it."""
-    broken = {finding.policy_rule for finding in findings if finding.rule == ids.POLICY_RULE}
+    broken = {finding.policy_rule for finding in findings}
     for rule in rules:
+        detail = _meaning(rule, proof.graph.toolbox)
+        if excused := [agent for agent, name in proof.excused if name == rule.name]:
+            detail += f" An exception excuses {listing(excused)}."
         yield Safeguard(
             kind="rule",
             title=rule.name,
-            detail=_meaning(rule, toolbox),
+            detail=detail,
             at=rule.at,
             holds=rule.name not in broken,
         )
@@ -82,6 +85,16 @@ def _exception(exception: ExceptionSpec, findings: Sequence[Finding]) -> Safegua
         detail=f"{exception.words}.",
         at=exception.at,
         holds=exception.until_at not in ended,
+    )
+
+
+def _trust(trust: Trust) -> Safeguard:
+    return Safeguard(
+        kind="trusted",
+        title=listing(trust.tools),
+        detail=f"The policy lets {listing(trust.agents)} go round its safeguards in this way.",
+        at=None,
+        holds=True,
     )
 
 

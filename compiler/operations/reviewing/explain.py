@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...catalog.selectors import Matcher
+from ...enforce.verdict import Verdict, verdict
 from ...hosts.assumptions import assumptions
 from ...hosts.registry import RUNTIMES
 from ...model.catalog import Word
 from ...model.findings import CannotRun, Finding, Location
 from ...model.host_tools import BASH, HOST_TOOLS, SHELL, with_shell
 from ...model.policy import ExceptionSpec
-from ...model.surface import Verdict
 from ...model.words import listing, quote
 from ...proof.graph import Graph
 from ...proof.status import CALLABLE, ToolStatus, exposures, status_of
@@ -83,8 +83,7 @@ def _one_tool(selector: str, matched: frozenset[str]) -> str:
 
 
 def _verdict(project: Project, peers: Peers, tool: str, arguments: Mapping[str, Any]) -> Verdict:
-    root = project.paths.out.parent
-    return RUNTIMES[peers.runtime.name].verdict(peers.surface, tool, arguments, root)
+    return verdict(peers.surface, tool, arguments, project.paths.out.parent)
 
 
 def who_can(

@@ -6,7 +6,7 @@ from functools import partial
 
 from ...model import ids
 from ...model.findings import ARTIFACT, Finding, Location
-from ...model.host_tools import BASH, HOST_TOOLS
+from ...model.host_tools import ADD_A_HOST, BASH, HOST_TOOLS
 from ...model.roles import Rule
 from ...model.surface import Names
 from ...model.words import listing, quote
@@ -96,7 +96,8 @@ def _cannot_know(rule: Rule) -> Iterator[Finding]:
     if unknown:
         yield Finding(
             rule=ids.UNKNOWN_HOST,
-            message=f"has no `host`, so rule {quote(rule.name)} is not proved for {listing(unknown)}",
-            help="give it a `host` and a `body`",
-            severity="warning",
+            message=f"has no `host`, so nothing shows whether it has {listing(unknown)}, "
+            f"which rule {quote(rule.name)} is about",
+            at=rule.at,
+            help=f"{ADD_A_HOST}; or add it to the rule's `only`",
         )

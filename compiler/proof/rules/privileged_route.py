@@ -59,7 +59,4 @@ def _uncatalogued(name: str, peers: Peers, graph: Graph) -> Finding:
         return replace(finding, help=help)
     if typo := nearest(name, graph.toolbox.tools):
         help = f"{typo} {help}"
-    if peers.has_policy:
-        return replace(finding, help=help)
-    # A team with no policy has no catalog of its own extensions yet, and they are no routes.
-    return replace(finding, help=help, severity="warning")
+    return replace(finding, help=help)

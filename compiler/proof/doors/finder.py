@@ -1,0 +1,192 @@
+"""Finds which of some agents' tools are another way to what a safeguard protects."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from typing import Literal, NamedTuple
+
+from ...catalog.identity import same_address
+from ...model import host_tools
+from ...model.catalog import EFFECTS, Tool
+from ...model.limits import ABOUT_PATHS, Limit, Terms
+from ...model.surface import Names
+from ..graph import Graph
+from ..subjects import Peers
+from .folders import ANYWHERE, Folders, is_as_tight, real_limit, server_folders
+
+# The host's own file tools are judged as tools with these effects that work anywhere.
+HOST_EFFECTS = {host_tools.READ: "read", host_tools.WRITE: "destructive"}
+
+
+class Protected(NamedTuple):
+    """What a safeguard on some tools of one catalog protects.
+
+    - `files`: what their `paths` name. `repository`: what their `roots` name.
+    - `web`: what their `urls` name.
+    - `argument`: whatever the server means by one argument that the catalog does not mark.
+    - `program`: only what they do on this machine, which a shell can do too.
+    - `call`: only the call itself.
+
+    `catalog` is None for the host's own tools. A door has `effect` or a worse one. A tool that
+    is held to `limit` is no door.
+    """
+
+    what: Literal["files", "repository", "web", "argument", "program", "call"]
+    catalog: str | None = None
+    effect: str = "read"
+    limit: Limit | None = None
+    argument: str = ""
+
+
+# Each open door, with the arguments by which it is open, if it has any that could be limited.
+OpenDoors = dict[str, frozenset[str]]
+
+
+class DoorFinder:
+    """One for a graph, by `graph.once`. It keeps what it works out about tools and folders."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._toolbox = toolbox = graph.toolbox
+        self._kind_of = {
+            tool: kind
+            for kind in host_tools.HOST_TOOLS
+            if kind in toolbox.covers.get(kind, ())
+            for tool in toolbox.covers[kind]
+        }
+        self._file_servers = {
+            name for name, each in toolbox.catalogs.items() if each.is_file_server
+        }
+        self.real = cache(lambda limit: real_limit(limit, graph.root))
+        self.folders_of = cache(self._folders_of)
+        self._ways_to = cache(self._find_ways_to)
+        self._is_as_tight = cache(is_as_tight)
+
+    def host_kind(self, tool: str) -> str | None:
+        """Pi's built-in tools count as the host's own."""
+        return self._kind_of.get(tool)
+
+    def _folders_of(self, catalog: str | None) -> Folders:
+        if catalog is None:
+            return ANYWHERE
+        return server_folders(self._toolbox.catalogs[catalog].server, self._graph.root)
+
+    def works_on_files(self, tool: Tool) -> bool:
+        """Where a catalog does not name a tool's arguments, a folder on the command line decides."""
+        if tool.catalog in self._file_servers and (tool.paths or tool.roots):
+            return True
+        return tool.arguments is None and self.folders_of(tool.catalog) != ANYWHERE
+
+    def unguarded(self, peers: Peers) -> Names:
+        """The agents' tools that nobody is asked about, and that their role does not trust."""
+        trusted = self._toolbox.with_aliases(peers.role.trusted)
+        return peers.surface.held - peers.surface.asked - trusted
+
+    def open_doors(self, peers: Peers, protected: Mapping[Protected, Names]) -> OpenDoors:
+        """`protected` has the tools that the safeguard itself is on, by what it protects in them."""
+        unguarded = self.unguarded(peers)
+        doors: OpenDoors = {}
+        for what, its_tools in protected.items():
+            ways = self._ways_to(what)
+            indirect = self._graph.doing_the_work_of(peers, ways | its_tools)
+            for tool in unguarded & (ways | indirect):
+                for access in peers.surface.by_tool[tool]:
+                    free = self._free_arguments(tool, access.terms, what)
+                    if free is not None:
+                        doors[tool] = doors.get(tool, frozenset()) | free
+        return doors
+
+    def _find_ways_to(self, what: Protected) -> Names:
+        """Every tool that would be a door, were it held with no limit."""
+        if what.what == "call":
+            return frozenset()
+        kinds = set(self._host_kinds_to(what))
+        ways = {tool for tool, kind in self._kind_of.items() if kind in kinds}
+        for name, catalog in self._toolbox.catalogs.items():
+            if catalog.kind != "host":
+                is_same = self._is_same_server(name, what.catalog)
+                tools = catalog.tools.values()
+                ways.update(tool.name for tool in tools if self._leads_to(what, tool, is_same))
+        return frozenset(ways)
+
+    def _host_kinds_to(self, what: Protected) -> Iterator[str]:
+        if what.what == "web":
+            yield from (host_tools.SHELL, host_tools.WEB)
+        elif what.what == "program":
+            yield host_tools.SHELL
+        elif self._is_on_disk(what):
+            yield host_tools.SHELL
+            for kind, effect in HOST_EFFECTS.items():
+                if _is_as_bad([effect], what.effect):
+                    yield kind
+
+    def _is_on_disk(self, what: Protected) -> bool:
+        if what.what not in ("files", "repository"):
+            return False
+        return what.catalog is None or what.catalog in self._file_servers or _is_by_folder(what)
+
+    def _is_same_server(self, one: str, other: str | None) -> bool:
+        """Whatever their keys: two accounts may see the same data."""
+        if other is None or one == other:
+            return one == other
+        first, second = self._toolbox.catalogs[one].server, self._toolbox.catalogs[other].server
+        return bool(first and second and same_address(first, second))
+
+    def _leads_to(self, what: Protected, tool: Tool, is_same_server: bool) -> bool:
+        if what.what == "web":
+            return bool(tool.urls)
+        if what.what == "program" or not _is_as_bad(tool.effects, what.effect):
+            return False
+        if what.what == "argument":
+            return is_same_server and what.argument in (tool.arguments or ())
+        if is_same_server:
+            # A tool that is given no path, such as a search, may well use the whole folder.
+            return _is_by_folder(what) or bool(tool.paths or tool.roots)
+        return self._is_on_disk(what) and self.works_on_files(tool) and self._shares(what, tool)
+
+    def _shares(self, what: Protected, tool: Tool) -> bool:
+        """Whether the server of a tool has any of the files that are protected on another."""
+        its = self.folders_of(tool.catalog)
+        limit = what.limit
+        if limit and limit.kind == "not_under":
+            return its.overlap(Folders(limit.values))
+        if limit and limit.kind == "under" and its.within(Folders(limit.values)):
+            return False
+        return its.overlap(self.folders_of(what.catalog))
+
+    def _free_arguments(self, name: str, terms: Terms, what: Protected) -> frozenset[str] | None:
+        """The arguments that lack the limit, or None if the tool is held to it."""
+        if what.limit is None:
+            return frozenset()
+        held = {
+            limit.argument
+            for limit in terms.limits
+            if self._is_as_tight(self.real(limit), what.limit)
+        }
+        arguments = _arguments_to_limit(self._toolbox.tools.get(name), what)
+        if not arguments:
+            return None if held else frozenset()
+        return frozenset(arguments) - held or None
+
+
+def _arguments_to_limit(tool: Tool | None, what: Protected) -> tuple[str, ...]:
+    if tool is None:
+        return ()
+    if what.what == "web":
+        return tool.urls
+    if what.what == "files":
+        return tool.paths or tool.roots
+    if what.what == "repository":
+        return tool.roots or tool.paths
+    return (what.argument,) if what.argument in (tool.arguments or ()) else ()
+
+
+def _is_by_folder(what: Protected) -> bool:
+    return what.limit is not None and what.limit.kind in ABOUT_PATHS
+
+
+def _is_as_bad(effects: Iterable[str], other: str) -> bool:
+    return max(map(EFFECTS.index, effects)) >= EFFECTS.index(other)
+
+
+def mildest_effect(tool: Tool) -> str:
+    return min(tool.effects, key=EFFECTS.index)
