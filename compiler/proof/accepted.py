@@ -26,7 +26,7 @@ def trusted_by(peers: Peers, graph: Graph) -> Names:
 
 def trusts(graph: Graph, only: Collection[str] = ()) -> list[Trust]:
     """Agents that trust the same tools are named together. `only` picks agents, if it has any."""
-    agents_of = defaultdict(list)
+    agents_of: dict[Names, list[str]] = defaultdict(list)
     for peers in graph.subjects:
         if tools := trusted_by(peers, graph):
             agents_of[tools] += [

@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
 
-from ..catalog.identity import same_program, same_server
-from ..model.catalog import Catalog
+from ..catalog.identity import programs, same_server
 from ..model.server import AGENT_KEY, STORE, Server, server_texts, variables_in
 from ..model.words import listing, quote
 from .graph import Graph
@@ -56,20 +54,25 @@ def _other_servers(graph: Graph) -> Iterator[str]:
         reached |= graph.reach(peers)
         denied |= peers.role.denies.keys()
 
-    def is_guarded(catalog: Catalog) -> bool:
-        return any(tool.privileged or name in denied for name, tool in catalog.tools.items())
-
-    def opens(used: Catalog, other: Catalog) -> bool:
-        return not reached.isdisjoint(used.tools) and is_guarded(other)
-
-    for one, other in combinations(toolbox.catalogs.values(), 2):
-        if not (one.server and other.server) or other.name in toolbox.twins.get(one.name, ()):
-            continue
-        if same_program(one.server, other.server) and (opens(one, other) or opens(other, one)):
-            yield (
-                f"{quote(one.name)} and {quote(other.name)} are one program with other arguments "
-                "or another key, so two servers: the denials and classes of one do not bind the other"
-            )
+    running = defaultdict(list)
+    used, guarded = set(), set()
+    for name, catalog in toolbox.catalogs.items():
+        for program in programs(catalog.server) if catalog.server else ():
+            running[program].append(name)
+        if not reached.isdisjoint(catalog.tools):
+            used.add(name)
+        if any(tool.privileged or tool.name in denied for tool in catalog.tools.values()):
+            guarded.add(name)
+    groups = set()
+    for names in running.values():
+        opening, opened = used.intersection(names), guarded.intersection(names)
+        if any(opened.difference([name], toolbox.twins.get(name, ())) for name in opening):
+            groups.add(tuple(sorted(opening | opened)))
+    for group in sorted(groups):
+        yield (
+            f"{listing(group, 4)} are one program with other arguments, settings or keys, so "
+            "different servers: the denials and classes of one do not bind another"
+        )
 
 
 def _undescribed_servers(graph: Graph) -> Iterator[str]:

@@ -4,7 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..catalog.identity import same_address
+import networkx as nx
+
 from ..model.catalog import Toolbox
 from ..model.findings import THE_AGENT, Location
 from ..model.server import STORE, uses
@@ -46,29 +47,22 @@ class Use(NamedTuple):
     writing: Names
 
 
+def at_one_address(catalog: str, toolbox: Toolbox) -> list[str]:
+    """A catalog and the others with its address, whatever their keys: they may see the same data."""
+    return sorted({catalog, *toolbox.twins.get(catalog, ()), *toolbox.siblings.get(catalog, ())})
+
+
 def shared_servers(toolbox: Toolbox) -> dict[str, str]:
-    """For each catalog whose server can carry data between agents, one name for that server.
-
-    Catalogs with one address count as one, whatever their keys: two accounts may see the same data.
-    """
-    groups: list[list[str]] = []
-    for catalog in toolbox.catalogs.values():
-        if catalog.kind == "host":
-            continue
-        alike = [group for group in groups if _at_one_address(catalog.name, group, toolbox)]
-        groups = [group for group in groups if group not in alike]
-        groups.append([*(name for group in alike for name in group), catalog.name])
+    """For each catalog whose server can carry data between agents, one name for that server."""
+    addresses: nx.Graph[str] = nx.Graph()
+    for name, catalog in toolbox.catalogs.items():
+        if catalog.kind != "host":
+            addresses.add_edges_from((name, other) for other in at_one_address(name, toolbox))
     shared = {}
-    for group in groups:
+    for group in nx.connected_components(addresses):
         if not all(_carries_nothing(name, toolbox) for name in group):
-            shared.update(dict.fromkeys(group, group[0]))
+            shared.update(dict.fromkeys(group, min(group)))
     return shared
-
-
-def _at_one_address(name: str, others: list[str], toolbox: Toolbox) -> bool:
-    server = toolbox.catalogs[name].server
-    their_servers = filter(None, (toolbox.catalogs[other].server for other in others))
-    return server is not None and any(same_address(server, other) for other in their_servers)
 
 
 def _carries_nothing(name: str, toolbox: Toolbox) -> bool:

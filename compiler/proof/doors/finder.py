@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Literal, NamedTuple
 
-from ...catalog.identity import same_address
 from ...model import host_tools
 from ...model.catalog import EFFECTS, Tool
 from ...model.limits import ABOUT_PATHS, Limit, Terms
 from ...model.surface import Names
+from ..flows import at_one_address
 from ..graph import Graph
 from ..subjects import Peers
 from .folders import ANYWHERE, Folders, is_as_tight, real_limit, server_folders
@@ -103,7 +103,7 @@ class DoorFinder:
         ways = {tool for tool, kind in self._kind_of.items() if kind in kinds}
         for name, catalog in self._toolbox.catalogs.items():
             if catalog.kind != "host":
-                is_same = self._is_same_server(name, what.catalog)
+                is_same = what.catalog in at_one_address(name, self._toolbox)
                 tools = catalog.tools.values()
                 ways.update(tool.name for tool in tools if self._leads_to(what, tool, is_same))
         return frozenset(ways)
@@ -123,13 +123,6 @@ class DoorFinder:
         if what.what not in ("files", "repository"):
             return False
         return what.catalog is None or what.catalog in self._file_servers or _is_by_folder(what)
-
-    def _is_same_server(self, one: str, other: str | None) -> bool:
-        """Whatever their keys: two accounts may see the same data."""
-        if other is None or one == other:
-            return one == other
-        first, second = self._toolbox.catalogs[one].server, self._toolbox.catalogs[other].server
-        return bool(first and second and same_address(first, second))
 
     def _leads_to(self, what: Protected, tool: Tool, is_same_server: bool) -> bool:
         if what.what == "web":

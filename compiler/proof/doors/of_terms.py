@@ -28,7 +28,14 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
         return
     finder, protects = graph.once(DoorFinder), graph.once(_Protection)
     for limit in role.limits:
-        if doors := finder.open_doors(peers, protects.of_limit(limit)):
+        protected = protects.of_limit(limit)
+        doors = finder.open_doors(peers, protected)
+        # A granted tool that the limit names and cannot bind has been reported as such.
+        for tool in (doors.keys() & limit.tools & role.grants.keys()).difference(
+            *protected.values()
+        ):
+            del doors[tool]
+        if doors:
             yield _finding(limit, doors, peers, graph)
     for ask in dict.fromkeys(role.asks.values()):
         if doors := finder.open_doors(peers, protects.of_ask(ask)):
