@@ -143,7 +143,8 @@ def test_silence_is_a_refusal(monkeypatch):
 def test_what_changes_while_the_person_thinks_still_binds():
     write("docs/one", "")
     os.symlink("one", "docs/a")
-    compile_agent(**ROLE, limits=[{"tools": "t_commit", "arguments": "path", "under": "docs"}])
+    limit = {"tools": "t_commit", "arguments": "path", "under": "docs"}
+    compile_agent(**ROLE, limits=[limit], trusted="t_status")
     with gateway(capabilities=CAN_ASK) as host:
         assert "only if `path` is under" in text(host.call("t_commit", path="secret"))
         waiting = Waiting(host, DIRECTLY)

@@ -78,7 +78,7 @@ def test_a_call_is_judged_by_the_gateways_own_code():
     limit = "{tools: cb_memory_search, arguments: top_k, at_most: 5}"
     policy(f"roles: {{r: {{allow: cb_memory_*, ask: cb_memory_add, limits: [{limit}]}}}}")
     add("agents: {a: {role: r, runtime: mcp}}\ntests:")
-    for arguments, verdict in (("5", "allowed"), ("6", "refused"), ("'5'", "refused")):
+    for arguments, verdict in (("5", "allowed"), ("6", "refused"), ("0", "refused")):
         add(f"- {{agent: a, call: cb_memory_search, with: {{top_k: {arguments}}}, is: {verdict}}}")
     add("- {agent: a, call: cb_memory_add, is: asks}")
     amac("compile")

@@ -67,10 +67,10 @@ def _other_servers(graph: Graph) -> Iterator[str]:
     for names in running.values():
         opening, opened = used.intersection(names), guarded.intersection(names)
         if any(opened.difference([name], toolbox.twins.get(name, ())) for name in opening):
-            groups.add(tuple(sorted(opening | opened)))
+            groups.add(tuple(name for name in names if name in opening or name in opened))
     for group in sorted(groups):
         yield (
-            f"{listing(group, 4)} are one program with other arguments, settings or keys, so "
+            f"{' and '.join(map(quote, group))} are one program with other arguments, settings or keys, so "
             "different servers: the denials and classes of one do not bind another"
         )
 
