@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from gateway_host import eventually, gateway, received, text
+from gateway_host import eventually, gateway, received, text, worked
 from support import AMAC, ROOT, amac, amac_json, edit, policy, write
 
 NAMES = ["echo", "picture", "fail", "wait", "die", "change", "secret"]
@@ -273,6 +274,32 @@ def test_end_to_end_with_the_real_agentmemory(with_memory):
         "memory_save": 203,
         "memory_recall": 202,
     }
+
+
+@pytest.mark.parametrize(
+    "broken", ['{"mem:memories": {"a": {"content": "mine"},}}', "\ufeff{}", "[1]"]
+)
+def test_a_broken_store_is_copied_before_its_server_overwrites_it(with_memory, broken):
+    store = write(".amac/stores/a/agentmemory.json", broken)
+    for _ in range(2):
+        with gateway() as host:
+            assert worked(host.call("memory_save", content="new"))
+    [copy] = store.parent.glob("*.broken-*")
+    assert (copy.read_text(), copy.stat().st_mode & 0o077) == (broken, 0)
+    assert copy.name in Path("gateway.stderr").read_text()
+    assert len(json.loads(store.read_text())["mem:memories"]) == 2
+
+
+def test_a_store_has_one_writer_though_its_lock_is_deleted(with_memory):
+    with gateway() as first:
+        assert worked(first.call("memory_save", content="one"))
+        shutil.rmtree(".amac")
+        assert worked(first.call("memory_save", content="two"))
+        assert Path(".amac/stores/a/agentmemory.json.lock").exists()
+        shutil.rmtree(".amac")
+        with gateway() as second:
+            assert worked(second.call("memory_save", content="three"))
+            assert "another gateway" in text(first.call("memory_save", content="four"))
 
 
 def test_the_skills_find_the_newest_resume_point_past_the_servers_limit(with_memory):

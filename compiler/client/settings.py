@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..model.findings import CannotRun
-from ..model.server import VARIABLE, Server, rewritten
+from ..model.server import VARIABLE, Server, fallbacks, rewritten
 from .failures import ServerDown
 
 
@@ -39,6 +39,8 @@ def fill_in(server: Server, environment: Mapping[str, str]) -> Settings:
     for name, text in server.get("env", {}).items():
         if text and not filled["env"][name]:
             del filled["env"][name]
+    for name, fallback in fallbacks(server).items():
+        filled["env"][name] = filled["env"].get(name) or fallback
     for name, text in filled.get("headers", {}).items():
         filled["headers"][name] = text.strip()
         if not (text.strip().isascii() and text.strip().isprintable()):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import anyio
 
-from ..model.server import Server
 from .artifact import Artifact
 from .decisions import DecisionLog
 from .gateway import Gateway
@@ -17,13 +16,14 @@ from .grants import Grants
 from .host import Host
 from .log_file import LogFile
 from .pipes import HostPipes
+from .store import PrivateStore
 
 _SECONDS_FOR_LAST_REPLIES = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 async def run_gateway(
-    artifact: Artifact, servers: Mapping[str, Server], cwd: Path, log: LogFile, seconds: float
+    artifact: Artifact, stores: Mapping[str, PrivateStore], cwd: Path, log: LogFile, seconds: float
 ) -> None:
     """Runs until the host closes stdin or sends a signal. Either way the servers are stopped."""
     # The other commands are short, and put off collecting garbage.
@@ -35,7 +35,7 @@ async def run_gateway(
         async with anyio.create_task_group() as tasks:
             gateway = Gateway(
                 grants=grants,
-                servers=servers,
+                stores=stores,
                 cwd=str(cwd),
                 start_seconds=seconds,
                 log=DecisionLog(log, grants),

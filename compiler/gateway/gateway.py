@@ -1,6 +1,7 @@
 """A call's way through the gateway: judged, logged, sent once, and answered."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import anyio
@@ -11,7 +12,6 @@ from ..client.failures import HttpStatus, NotRun, ServerDown, SessionGone, Timed
 from ..client.messages import Json
 from ..client.session import Caller, Session, relayed
 from ..hosts.mcp.facts import FIND_TOOLS
-from ..model.server import Server
 from ..model.words import quote
 from .calls import DIRECT, Call, Refusal, error_result, read_call, text_result
 from .consent import require_consent
@@ -19,17 +19,18 @@ from .decisions import DecisionLog, Entry
 from .grants import Grant, Grants
 from .judge import Judge
 from .offer import Offer
+from .store import PrivateStore
 from .upstream import Upstream
 
 
 class Gateway:
-    """`servers` are the artifact's, with each private store made ready."""
+    """`stores` are those of the servers that have one, by the server's name."""
 
     def __init__(
         self,
         *,
         grants: Grants,
-        servers: Mapping[str, Server],
+        stores: Mapping[str, PrivateStore],
         cwd: str,
         start_seconds: float,
         log: DecisionLog,
@@ -44,7 +45,8 @@ class Gateway:
         for name in sorted({grant.server for grant in tools}):
             self._upstreams[name] = Upstream(
                 name=name,
-                server=servers[name],
+                server=grants.at_start.plan.servers[name],
+                store=stores.get(name),
                 granted={grant.name for grant in tools if grant.server == name},
                 cwd=cwd,
                 start_seconds=start_seconds,
@@ -141,6 +143,9 @@ class Gateway:
                     "refused", reason, f"{quote(call.tool)} did not run: {reason}. Call it again."
                 )
         definition = self._judge.definition_for(call, grant)
+        if upstream.store:
+            with _refusing_if_down(grant):
+                upstream.store.keep_locked()
 
         params: Json = {"name": grant.name}
         if arguments is not None:
@@ -157,11 +162,8 @@ class Gateway:
             raise
 
     async def _wait_for(self, grant: Grant) -> Session:
-        try:
+        with _refusing_if_down(grant):
             return await self._upstreams[grant.server].ready(grant.timeout)
-        except ServerDown as failure:
-            message = f"Server {quote(grant.server)} is not available: {failure}."
-            raise Refusal("unavailable", str(failure), message) from None
 
     def _judged_again(self, call: Call, caller: Caller) -> Caller:
         """A person can take minutes to answer, and the answer lets the call go on."""
@@ -193,3 +195,12 @@ class Gateway:
         if isinstance(failure, NotRun):
             effect = "The call did not run."
         return error_result(f"Server {quote(grant.server)} failed: {cause}. {effect}")
+
+
+@contextmanager
+def _refusing_if_down(grant: Grant) -> Iterator[None]:
+    try:
+        yield
+    except ServerDown as failure:
+        message = f"Server {quote(grant.server)} is not available: {failure}."
+        raise Refusal("unavailable", str(failure), message) from None

@@ -16,6 +16,7 @@ from ..client.session import Session
 from ..client.settings import Settings, fill_in
 from ..model.server import Server
 from .definitions import Listed, granted_definitions
+from .store import PrivateStore
 
 # How long a list or a search waits for a server, counted from when it was asked to get ready.
 PATIENCE_SECONDS = 4.0
@@ -48,13 +49,15 @@ class Upstream:
         *,
         name: str,
         server: Server,
+        store: PrivateStore | None,
         granted: Collection[str],
         cwd: str,
         start_seconds: float,
         tasks: TaskGroup,
     ) -> None:
         self._name = name
-        self._server = server
+        self._server = store.server if store else server
+        self.store = store
         self._granted = granted
         self._cwd = cwd
         self._start_seconds = start_seconds
@@ -164,6 +167,9 @@ class Upstream:
         # The old process must be gone first: on its way out it may write to the store.
         if self._ended and "command" in self._server:
             await self._ended.wait()
+        if self.store:
+            self.store.keep_locked()
+            self.store.back_up()
         self._settings = fill_in(self._server, os.environ)
         connection = await self._tasks.start(self._hold)
         self._session = Session(connection)
