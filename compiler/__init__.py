@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .model.findings import AmacError, Finding
+    from .model.surface import Surface
     from .operations.auditing.audit import audit
     from .operations.compiling.check import check
     from .operations.compiling.compile import compile_team
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from .operations.result import Result
     from .operations.reviewing.diff import diff
     from .operations.reviewing.explain import explain, who_can
-    from .operations.surface_view import Surface
 
 __all__ = [
     "AmacError",
@@ -33,7 +33,7 @@ _HOMES = {
     "AmacError": "model.findings",
     "Finding": "model.findings",
     "Result": "operations.result",
-    "Surface": "operations.surface_view",
+    "Surface": "model.surface",
     "audit": "operations.auditing.audit",
     "check": "operations.compiling.check",
     "compile_team": "operations.compiling.compile",

@@ -1,4 +1,4 @@
-"""A runtime is one class. This toy one goes through compile, check, apply and audit."""
+"""A whole runtime in one class. This toy one goes through compile, check, apply and audit."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,52 +8,63 @@ import pytest
 from amac.deploy.targets import WholeFile
 from amac.formats.schema import schema
 from amac.formats.text import read_if_present, shown
-from amac.hosts.base import Live, Runtime
+from amac.hosts.base import Installation, Live
 from amac.hosts.registry import RUNTIMES
 from amac.hosts.restrict import refuse
+from amac.hosts.tokens import declared_tokens
 from amac.model.findings import Location
+from amac.model.limits import Terms
+from amac.model.runtime import RuntimeFacts
 from amac.model.surface import Access, Surface
 from support import agent, amac, amac_json, commit, edit, errors, git, policy, rules, write
 
+FILE = "tools.txt"
 
-class Toy(Runtime):
-    """It reads one tool a line from `tools.txt`. After ` if ` comes a condition on the call."""
 
-    name = "toy"
-    main_file = "tools.txt"
-    required_files = ("tools.txt",)
+class Toy:
+    """It reads one tool a line from `tools.txt`, and asks a person about those that say so."""
 
-    def restrict(self, role, member, toolbox):
+    facts = RuntimeFacts(name="toy", tokens=declared_tokens, main_file=FILE, required_files=[FILE])
+
+    def restrict(self, agent, toolbox):
+        role = agent.role
         on_servers = [name for name in role.grants if toolbox.tools[name].on_server]
+        if not on_servers:
+            return agent, []
         findings = refuse(on_servers, role.grants, "has no servers, so not {}", "remove it")
         kept = {name: grant for name, grant in role.grants.items() if name not in on_servers}
-        return replace(role, grants=kept), findings
+        return replace(agent, role=replace(role, grants=kept)), findings
 
-    def emit(self, agent, toolbox):
+    def write(self, agent, toolbox):
         lines = []
         for name in sorted(agent.role.grants):
             is_risky = toolbox.tools[name].effect == "destructive"
             lines.append(f"{name} if a person agrees\n" if is_risky else f"{name}\n")
-        return {"tools.txt": "".join(lines).encode()}
+        return {FILE: "".join(lines).encode()}
 
-    def read_back(self, files, toolbox):
+    def read(self, files, agent, toolbox):
         accesses = set()
-        for line in files.get("tools.txt", b"").decode().splitlines():
-            name, *conditions = line.split(" if ")
-            accesses.add(Access(name, name, "direct", conditions=tuple(conditions)))
+        for line in files.get(FILE, b"").decode().splitlines():
+            name, _, condition = line.partition(" if ")
+            accesses.add(Access(name, name, "direct", terms=Terms(asks=bool(condition))))
         return Surface(accesses=frozenset(accesses))
-
-    def targets(self, body, files):
-        return [WholeFile(path=body.folder / "tools.txt", content=files["tools.txt"])]
-
-    def read_live(self, body, without=()):
-        path = body.folder / "tools.txt"
-        files = {"tools.txt": read_if_present(path) or b""}
-        surface = self.read_back(files, body.toolbox)
-        return Live(surface, files, body.folder, places={"tools.txt": Location(shown(path))})
 
     def assumptions(self, graph, live):
         return ["the toy obeys `tools.txt`"]
+
+    def config_files(self, body):
+        return [body.folder / FILE]
+
+    def install(self, body, files, take_over):
+        return Installation(targets=[WholeFile(path=body.folder / FILE, content=files[FILE])])
+
+    def read_body(self, body, artifact):
+        files = {FILE: read_if_present(body.folder / FILE) or b""}
+        surface = self.read(files, body.agent, body.toolbox)
+        return Live(surface, files, body.folder, {FILE: Location(shown(body.folder / FILE))})
+
+    def restart_hint(self, body, deployed):
+        return "restart it"
 
 
 ROLE = "roles: {r: {allow: [read, bash], deny: write}}\n"

@@ -227,7 +227,7 @@ def test_an_exact_allowlist_holds_in_every_state(compiled, seed):
     names = sorted(project.toolbox.tools)
     for each in project.agents.values():
         files = project.compiler.emit(each)
-        proved = project.compiler.read_back(files, each.runtime).held
+        proved = project.compiler.surface(files, each).held
         for _ in range(20):
             base = chance.choice(["*", chance.sample(names, 20)])
             catalog = json.dumps(
@@ -235,7 +235,7 @@ def test_an_exact_allowlist_holds_in_every_state(compiled, seed):
             )
             flag = chance.choice(["", '{"mode": "ama"}', '{"mode": "ama", "perfil": "lider"}'])
             broken = {**files, H: chance.choice([catalog, catalog, "{"]).encode(), F: flag.encode()}
-            surface = project.compiler.read_back(broken, each.runtime)
+            surface = project.compiler.surface(broken, each)
             assert surface.callable_tools <= surface.held == proved
 
 
@@ -282,5 +282,7 @@ def test_a_spawning_leader_reaches_its_helper_and_the_team_but_no_outsider(team)
 
 def test_ama_inactive_does_not_depend_on_the_runtime_naming_a_cause(compiled):
     project = open_project()
-    subject = Subject(agent=project.agent("demo"), runtime=Pi(), surface=Surface(starts=False))
+    subject = Subject(
+        agent=project.agent("demo"), runtime=Pi().facts, surface=Surface(starts=False)
+    )
     assert "ama-inactive" in {each.rule for each in prove(project.claim, [subject]).findings}

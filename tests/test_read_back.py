@@ -3,6 +3,7 @@
 import fnmatch
 import itertools
 import json
+from dataclasses import astuple
 from math import ceil
 
 import jsonschema
@@ -21,7 +22,6 @@ from amac.hosts.pi.names import native_name
 from amac.hosts.pi.tokens import estimate
 from amac.hosts.tokens import declaration
 from amac.model.findings import BadInput
-from amac.operations.surface_view import view_of
 from support import EXAMPLES
 
 CATALOG = b"""
@@ -36,7 +36,7 @@ CEREBRO = frozenset(["cb_task_get", "cb_task_list", "cb_agent_list"])
 GET, GET_ALL, PUT = (f"mcp__my_db__{name}" for name in ("get", "get_all", "put"))
 
 
-def read(tools=None, base=("read",), group=(), servers=None, model=pi, **more):
+def surface(tools=None, base=("read",), group=(), servers=None, model=pi, **more):
     files = {"cerebro-surface.json": '{"mode": "ama"}', **more}
     if base:
         groups = {"g": {"linea": "x", "tools": group}} if group else {}
@@ -52,8 +52,8 @@ def read(tools=None, base=("read",), group=(), servers=None, model=pi, **more):
     )
 
 
-def surface(*args, **more):
-    return view_of(read(*args, **more))
+def admitted(found):
+    return found.policy_names.keys()
 
 
 def db(**entry):
@@ -97,13 +97,13 @@ def test_long_native_names_end_in_a_hash():
 def test_plus_and_minus_edit_the_default_tools(tools, active):
     found = surface(tools, base=None)
     assert found.direct & HOST == active
-    assert found.admitted >= HOST | CEREBRO
-    assert not any("does not start" in defect.message for defect in found.defects)
+    assert admitted(found) >= HOST | CEREBRO
+    assert not any("does not start" in defect.message for defect in found.findings)
 
 
 @pytest.mark.parametrize("tools", ["+gr*", "+grep,read"])
 def test_lists_that_pi_refuses(tools):
-    assert any("does not start" in defect.message for defect in surface(tools).defects)
+    assert any("does not start" in defect.message for defect in surface(tools).findings)
 
 
 @pytest.mark.parametrize(
@@ -141,8 +141,8 @@ def test_tool_search_calls_optional_tools_without_codemode(base, group, searchab
 def test_native_exposure(servers, on_demand, hidden):
     found = surface("read,codemode", servers=servers)
     assert (found.on_demand, found.hidden) == (on_demand, hidden)
-    assert on_demand <= found.admitted
-    assert found.admitted.isdisjoint(hidden)
+    assert on_demand <= admitted(found)
+    assert admitted(found).isdisjoint(hidden)
     assert surface("read,codemode,mcp__none", servers=servers).served == set()
 
 
@@ -165,14 +165,14 @@ def test_a_tool_that_slipped_past_the_allowlist_is_direct_only_with_tool_search(
 )
 def test_an_uncatalogued_server(entry, tools, open_to):
     found = surface(tools, servers={"other": {"url": "x", **entry}, **db()})
-    assert [each.rule for each in found.defects if "of server `" in each.message] == [
+    assert [each.rule for each in found.findings if "of server `" in each.message] == [
         "privileged-route"
     ] * open_to
-    assert ("mcp__other__a" in found.admitted) == ("a" in entry.get("toolExposure", ()))
+    assert ("mcp__other__a" in admitted(found)) == ("a" in entry.get("toolExposure", ()))
 
 
 def test_a_native_server_is_known_by_its_catalogs_name():
-    [server] = read(f"{GET},codemode", servers=db(timeout=5)).servers
+    [server] = surface(f"{GET},codemode", servers=db(timeout=5)).servers
     assert (server.catalog, server.written) == ("my-db", {"command": "db"})
     assert surface("read", **{"mcp.json": "[]"}).served == set()
 
@@ -180,12 +180,12 @@ def test_a_native_server_is_known_by_its_catalogs_name():
 def test_an_office_has_only_what_is_installed():
     found = surface("codemode,edit,read,cb_task_list,cb_task_deps", ["read", "edit"], model=oficina)
     assert ("edit" in found.direct, found.on_demand) == (False, {"cb_task_list"})
-    assert {"edit", "cb_task_deps"} <= found.admitted
+    assert {"edit", "cb_task_deps"} <= admitted(found)
 
 
 @pytest.mark.parametrize("line", [None, "read,\x0bbash", "read\nbash", "read,cb_*"])
 def test_an_allowlist_that_no_card_can_hold(line):
-    assert any("refuses its card" in each.message for each in surface(line, model=oficina).defects)
+    assert any("refuses its card" in each.message for each in surface(line, model=oficina).findings)
 
 
 @pytest.mark.parametrize("text", ["prose\n---\n{}---\n", "---\n{}"])
@@ -215,16 +215,16 @@ def test_token_arithmetic():
     declared = declaration({"name": "é", "title": "x", "inputSchema": {}})
     assert declared == '{"name":"é","inputSchema":{}}'
     tools = f"read,codemode,{GET},{GET_ALL}"
-    found = read(tools, ["read", GET], servers=db(toolExposure={"get": "direct"}))
+    found = surface(tools, ["read", GET], servers=db(toolExposure={"get": "direct"}))
     get, unsized = ceil((400 + 31) / 4), ceil((500 + 31) / 4)
     codemode = ceil((1293 + 80 + 167 + 31 + 187 + 48 + len("read") + 48 + len(GET)) / 4)
-    assert estimate(found, TOOLBOX) == (get + codemode, get + unsized, 1)
+    assert astuple(estimate(found, TOOLBOX))[:3] == (get + codemode, get + unsized, 1)
 
 
 def test_what_the_adapter_hides_is_still_admitted():
     found = surface("cb_*,codemode")
     assert found.hidden == {"cb_agent_list"}
-    assert "cb_agent_list" in found.admitted
+    assert "cb_agent_list" in admitted(found)
 
 
 @pytest.mark.parametrize(

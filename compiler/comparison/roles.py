@@ -40,8 +40,8 @@ def _of_agents(old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
 
 
 def _of_settings(before: Agent, agent: Agent) -> Iterator[Weakening]:
-    if agent.is_traditional and not before.is_traditional:
-        yield Weakening(kind="cap", message="no cap holds in `mode: traditional`")
+    if agent.uncapped_mode and not before.uncapped_mode:
+        yield Weakening(kind="cap", message=f"no cap holds in `mode: {agent.uncapped_mode}`")
     if before.hosts and not agent.hosts and before.runtime == agent.runtime:
         yield Weakening(kind="host", message="with no `host`, the host's own tools leave the proof")
 

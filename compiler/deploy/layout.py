@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from ..formats.text import shown
@@ -21,21 +21,14 @@ class Layout(NamedTuple):
     root: Path
     artifacts: Path
 
-    def member_folder(self, name: str) -> Path:
-        assert self.team is not None
-        if name != self.team.leader:
-            return self.base / name
-        settings = self.team.settings
-        return self.base / PurePosixPath(settings["lider_body"]).relative_to(settings["base"])
-
     def folder_of(self, agent: Agent) -> Path | None:
         """The agent's working folder, if it has one."""
         if agent.body:
             # Raises if the locale cannot spell it. The folder would otherwise seem to be missing.
             os.fsencode(agent.body)
             return Path(os.path.abspath(self.root / os.path.expanduser(agent.body)))
-        if agent.member:
-            return self.member_folder(agent.name)
+        if self.team and agent.member:
+            return self.base / self.team.members[agent.name].folder
         return None
 
     def require_base(self) -> None:

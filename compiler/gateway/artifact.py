@@ -35,7 +35,7 @@ def read_artifact(folder: Path) -> Artifact:
     manifest = parse_manifest(manifest_bytes, manifest_file)
     if manifest is None:
         raise _edited(folder / MANIFEST)
-    if manifest.runtime != Gateway.name:
+    if manifest.runtime != Gateway.facts.name:
         message = f"{quote(manifest.agent)} has runtime {quote(manifest.runtime)}"
         raise CannotRun(message, "only runtime `mcp` is served")
 

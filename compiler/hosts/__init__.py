@@ -1,1 +1,1 @@
-"""One package a runtime, with all that is known about it. `base.py` says what each must answer."""
+"""One package for each runtime and each host. No code outside them knows one by name."""

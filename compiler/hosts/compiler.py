@@ -1,4 +1,4 @@
-"""Emits and reads back through each agent's runtime. Agents that are alike share the work."""
+"""Writes and reads artifacts through each agent's runtime. Agents that are alike share the work."""
 
 from collections.abc import Hashable
 
@@ -16,7 +16,6 @@ class Compiler:
         self._toolbox = toolbox
         self._emitted: dict[Hashable, Files] = {}
         self._read: dict[Hashable, Surface] = {}
-        self._surrounded: dict[Hashable, Surface] = {}
         # An agent with one of these has a key or a store of its own in its bytes.
         self._personal_tools: set[str] = set()
         for catalog in toolbox.catalogs.values():
@@ -25,28 +24,21 @@ class Compiler:
 
     def emit(self, agent: Agent) -> Files:
         """The agent's files, without the manifest."""
-        key = (agent.runtime, agent.role, agent.helper, agent.is_traditional, agent.hosts)
+        key = (agent.runtime, agent.role, agent.helper, agent.mode, agent.hosts)
         if key in self._emitted:
             return self._emitted[key]
         runtime = RUNTIMES[agent.runtime]
-        emitted = {**runtime.emit(agent, self._toolbox), **skills_file(agent.role)}
+        emitted = {**runtime.write(agent, self._toolbox), **skills_file(agent.role)}
         files = dict(sorted(emitted.items()))
-        names_servers = runtime.servers_file in files
+        names_servers = runtime.facts.servers_file in files
         if not names_servers or self._personal_tools.isdisjoint(agent.role.grants):
             self._emitted[key] = files
         return files
 
-    def read_back(self, files: Files, runtime: str) -> Surface:
-        key = (runtime, *files.items())
-        if key not in self._read:
-            surface = RUNTIMES[runtime].read_back(files, self._toolbox)
-            self._read[key] = with_skill_needs(surface, files)
-        return self._read[key]
-
     def surface(self, files: Files, agent: Agent) -> Surface:
         """What the agent has with these files, its host's own tools included."""
-        key = (agent.runtime, agent.hosts, *files.items())
-        if key not in self._surrounded:
-            surface = self.read_back(files, agent.runtime)
-            self._surrounded[key] = RUNTIMES[agent.runtime].with_surroundings(surface, agent, files)
-        return self._surrounded[key]
+        key = (agent.runtime, agent.role, agent.hosts, *files.items())
+        if key not in self._read:
+            surface = RUNTIMES[agent.runtime].read(files, agent, self._toolbox)
+            self._read[key] = with_skill_needs(surface, files)
+        return self._read[key]

@@ -1,14 +1,12 @@
 """What the runtimes share about skills: the tools that one approves, and how to call its own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from ..model import ids
-from ..model.catalog import Toolbox
 from ..model.findings import Finding
 from ..model.policy import Skill
 from ..model.roles import Role
 from ..model.words import quote
-from .base import Runtime
 
 
 def how_to_call(skill: Skill, line: Callable[[str], str]) -> str:
@@ -22,15 +20,12 @@ def how_to_call(skill: Skill, line: Callable[[str], str]) -> str:
     return f"\n## How you call these tools\n\n{items}"
 
 
-def approval_findings(
-    role: Role, runtimes: Iterable[Runtime], toolbox: Toolbox
-) -> Iterator[Finding]:
+def approval_findings(role: Role, policy_name: Callable[[str], str]) -> Iterator[Finding]:
     """Some hosts run the tools in a skill's `allowed-tools` without asking."""
     for skill in role.skills.values():
         for entry in skill.approves:
             written = entry.text.partition("(")[0]
-            names = {written, written.lower()}
-            names.update(filter(None, (each.policy_name(written, toolbox) for each in runtimes)))
+            names = {written, written.lower(), policy_name(written)}
             if not names.isdisjoint(role.grants):
                 continue
             is_denied = not names.isdisjoint(role.denies)

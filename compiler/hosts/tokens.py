@@ -41,4 +41,4 @@ def declared_tokens(surface: Surface, toolbox: Toolbox, extra: int = 0, wrapper:
         every += cost
         if name in surface.direct:
             direct += cost
-    return Tokens(estimated=direct + extra, traditional=every, unsized=unsized)
+    return Tokens(estimated=direct + extra, all_direct=every, unsized=unsized)

@@ -126,8 +126,9 @@ class Agent:
     body: str | None = None
     hosts: tuple[str, ...] = ()
     portable: bool = False
-    # Whether the policy leaves all its tools direct, for now.
-    is_traditional: bool = False
+    # The policy's `mode` for it. Its runtime repeats that in `uncapped_mode` if no cap holds there.
+    mode: str | None = None
+    uncapped_mode: str | None = None
     written: AgentSpec | None = None
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from .findings import Finding
 from .limits import NO_TERMS, Terms
@@ -14,6 +14,9 @@ Names = frozenset[str]
 # An agent's files by name, with CRLF read as LF. Every runtime pins skills in the same one.
 Files = Mapping[str, bytes]
 SKILLS = "skills.json"
+
+# The `mode` that JSON reports for an agent that starts as compiled, on any runtime.
+USUAL_MODE = "ama"
 
 # An `activatable` or `searchable` tool becomes direct on request. A `dormant` one cannot be called
 # as things stand, but nothing keeps it out: it may be hidden, switched off or not installed yet.
@@ -26,9 +29,8 @@ class Access(NamedTuple):
 
     `tool` is the policy's name for it and `name` the runtime's. `through` is the tool that calls
     it or switches it on. `calls` is a server of the surface, and that server's name for the tool.
-    `added_by` is whatever gives it to the agent regardless of the role. For a call to go through, `terms`
-    must hold. `reaches` are
-    tools whose work it can do for this agent, beyond what the catalogs say.
+    `added_by` is whatever gives it to the agent regardless of the role. For a call to go through,
+    `terms` must hold. `reaches` are tools whose work it can do for this agent, beyond what the catalogs say.
     """
 
     tool: str
@@ -73,28 +75,28 @@ class ServerUse(NamedTuple):
     file: str
 
 
-class Verdict(NamedTuple):
-    """What would become of one call. `arguments` are those that its server would be sent."""
-
-    word: Literal["allowed", "asks", "refused"]
-    reason: str
-    arguments: Mapping[str, Any] | None = None
-
-
-class _Figures(NamedTuple):
-    estimated: int
-    traditional: int
-    unsized: int
-
-
-class Tokens(_Figures):
+@dataclass(frozen=True)
+class Tokens:
     """What an agent's server tools add to each request.
 
-    `traditional` is the same tools, all direct. The size of `unsized` of them was guessed. Where
-    versions of a runtime differ, `by_version` has each one's estimate, and `estimated` is the first.
+    `all_direct` is the same tools, all direct, which users of the runtime call `baseline`. The size
+    of `unsized` of them was guessed. Where versions of a runtime differ, `by_version` has each
+    one's estimate, and `estimated` is the first. `why_more` says why that is above `all_direct`.
     """
 
-    by_version: Mapping[str, int] = {}
+    estimated: int
+    all_direct: int
+    unsized: int
+    baseline: str = "with every tool direct"
+    by_version: Mapping[str, int] = field(default_factory=dict, compare=False)
+    why_more: str | None = None
+
+
+class Cause(NamedTuple):
+    """Why a granted tool cannot be called, and what to do about it."""
+
+    reason: str
+    help: str
 
 
 @dataclass(frozen=True)
@@ -123,12 +125,16 @@ class Surface:
     has_unknown_host: bool = False
     # Agents whose tools are the same still have their own keys and stores.
     servers: tuple[ServerUse, ...] = field(default=(), compare=False)
+    # Where the files fall short of the agent's role in ways that only its runtime can tell, and why
+    # granted tools cannot be called. Both follow from the role and the fields above.
+    shortfalls: tuple[Finding, ...] = field(default=(), compare=False)
+    causes: Mapping[str, Cause] = field(default_factory=dict, compare=False)
 
     @property
     def reported_mode(self) -> str | None:
-        """The value of `mode` in JSON, which is `ama` for any runtime that starts as compiled."""
+        """The value of `mode` in JSON, which a runtime without modes has too."""
         if self.mode is None and self.starts:
-            return "ama"
+            return USUAL_MODE
         return self.mode
 
     @property
@@ -185,6 +191,18 @@ class Surface:
     @cached_property
     def direct(self) -> Names:
         return self.names("direct")
+
+    @cached_property
+    def on_demand(self) -> Names:
+        return self.names("on_demand")
+
+    @cached_property
+    def activatable(self) -> Names:
+        return self.names("activatable")
+
+    @cached_property
+    def searchable(self) -> Names:
+        return self.names("searchable")
 
     @cached_property
     def callable(self) -> Names:

@@ -1,4 +1,4 @@
-"""The team file, as far as amac needs it."""
+"""A team: agents that a runtime's own file lists, whether or not the policy names them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -10,20 +10,26 @@ def key_variable(prefix: str, agent: str) -> str:
     return prefix + agent.upper().replace("-", "_")
 
 
-class Team(NamedTuple):
-    """`key_at` finds a key of `settings` in the file, given the keys that lead to it."""
+class Member(NamedTuple):
+    """What an agent has unless the policy says otherwise. `folder` lies below the team's base."""
 
-    leader: str
-    offices: tuple[str, ...]
-    members: Mapping[str, Location]
+    at: Location
+    runtime: str
+    role: str
+    key_env: str
+    folder: str
+
+
+class Team(NamedTuple):
+    """A team goes by the `name` of its first member. `base` is the folder that holds the bodies.
+
+    `key_prefix` starts the key variable of an agent that is no member. `settings` is the whole file,
+    for the runtimes to read, and `key_at` finds one of its keys, given the keys that lead to it.
+    """
+
+    name: str
+    base: str
+    members: Mapping[str, Member]
+    key_prefix: str
     settings: Mapping[str, Any]
     key_at: Callable[..., Location]
-
-    def key_env(self, agent: str) -> str:
-        if agent == self.leader:
-            return str(self.settings["lider_key_env"])
-        return key_variable(self.settings["office_key_prefix"], agent)
-
-    def soul(self, agent: str) -> str:
-        default = f"{self.settings['soul_prefix']}/{agent}/Vigente/SOUL.md"
-        return str(self.settings.get("souls", {}).get(agent, default))

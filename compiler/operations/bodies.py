@@ -22,7 +22,7 @@ def layout_of(project: Project, base: AnyPath | None) -> Layout:
         message = "`--base` stands in for a team's base, and there is no team file"
         raise CannotRun(message, "pass `--team`, or drop it")
     if base is None:
-        base = team.settings["base"] if team else root
+        base = team.base if team else root
     return Layout(
         team=team,
         base=Path(os.path.abspath(base)),

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from ..artifacts.lock import read_lock
 from ..formats.text import shown
-from ..hosts.registry import has_team_members
+from ..hosts.registry import TEAM_FILE, has_team_members
 from ..model import ids
 from ..model.findings import BadInput, CannotRun, Finding, Location
 from ..model.words import quote
 
-TEAM_FILE = "equipo.json"
-TEAM_VARIABLE = "PI_OFICINAS_EQUIPO"
 POLICY_FILES = ("amac.yaml", "amac.yml")
 AnyPath = str | os.PathLike[str]
 
@@ -29,7 +27,7 @@ class Paths(NamedTuple):
 def locate(team: AnyPath | None, policy: AnyPath | None, out: AnyPath | None) -> Paths:
     policy_file = None if policy is None else Path(policy)
     team_file = _usual_team_file(policy_file) if team is None else Path(team)
-    beside = (team_file or policy_file or Path(TEAM_FILE)).parent
+    beside = (team_file or policy_file or Path(TEAM_FILE.name)).parent
     if policy_file is None:
         policy_file = _usual_policy_file(beside)
     out_folder = Path(os.path.abspath(beside / "artifacts" if out is None else out))
@@ -42,23 +40,23 @@ def locate(team: AnyPath | None, policy: AnyPath | None, out: AnyPath | None) ->
 
 
 def _usual_team_file(policy_file: Path | None) -> Path | None:
-    if os.path.lexists(TEAM_FILE):
-        return Path(TEAM_FILE)
-    if policy_file and os.path.lexists(policy_file.parent / TEAM_FILE):
-        return policy_file.parent / TEAM_FILE
+    if os.path.lexists(TEAM_FILE.name):
+        return Path(TEAM_FILE.name)
+    if policy_file and os.path.lexists(policy_file.parent / TEAM_FILE.name):
+        return policy_file.parent / TEAM_FILE.name
     return None
 
 
 def _running_teams_file(out: Path) -> Path | None:
-    """The one that the launcher uses. Artifacts that were compiled with no team do not get one."""
-    named = os.environ.get(TEAM_VARIABLE)
+    """The team file that the environment names, unless the artifacts were compiled with no team."""
+    named = os.environ.get(TEAM_FILE.variable)
     if not named:
         return None
     compiled = read_lock(out).entries.values()
     if compiled and not has_team_members(entry.runtime for entry in compiled):
         return None
     if not os.path.isfile(named):
-        message = f"`{TEAM_VARIABLE}` names {quote(named)}, and there is no such file"
+        message = f"`{TEAM_FILE.variable}` names {quote(named)}, and there is no such file"
         raise CannotRun(message, "correct or unset it, or pass `--team`")
     return Path(named)
 

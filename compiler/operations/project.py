@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..catalog.load import load_catalog
 from ..formats.text import read_bytes, shown
 from ..hosts.compiler import Compiler
-from ..hosts.registry import RUNTIMES, agent_findings, checked_toolbox, restricted, usual_runtimes
+from ..hosts.registry import RUNTIMES, TEAM_FILE, agent_findings, checked_toolbox, restricted
 from ..model import ids
 from ..model.catalog import Catalog, Toolbox
 from ..model.findings import BadInput, CannotRun, Finding, Location, Severity, has_errors
@@ -25,7 +25,6 @@ from ..policy.include import ON_DISK, Source, load_whole_policy
 from ..policy.roles import Roles
 from ..policy.rules import resolve_rules
 from ..policy.skills import load_skills
-from ..policy.team import load_team
 from ..policy.tests import Test, resolve_tests
 from ..proof.subjects import Claim
 from .locate import AnyPath as AnyPath
@@ -81,7 +80,7 @@ def open_project(
     """`lenient` is for the ways back, which a broken policy must not block: the team alone will do."""
     paths = locate(team, policy, out)
     if paths.team is None and paths.policy is None:
-        message = "there is no `equipo.json` and no `amac.yaml` here"
+        message = f"there is no `{TEAM_FILE.name}` and no `amac.yaml` here"
         raise CannotRun(message, "name one with `--team` or `--policy`, or run `amac init`")
     try:
         return load_project(paths, team_bom=team_bom)
@@ -132,7 +131,9 @@ def load_project(
     team = None
     if paths.team:
         try:
-            team = load_team(source.read(paths.team), shown(paths.team), team_findings, team_bom)
+            team = TEAM_FILE.load(
+                source.read(paths.team), shown(paths.team), team_findings, team_bom
+            )
         except BadInput as error:
             findings += error.findings
     try:
@@ -144,7 +145,7 @@ def load_project(
     if paths.team and not team:
         raise BadInput(*in_order(findings))
 
-    agents = resolve_agents(policy, team, usual_runtimes(team), roles, findings)
+    agents = resolve_agents(policy, team, roles, findings)
     findings += agent_findings(agents, team)
     rules = resolve_rules(policy, toolbox, roles, agents, findings)
     # An agent that was left out for a fault of its own is not reported again as unknown.

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..model.findings import Finding, has_errors
+from ..model.surface import Surface
 from ..proof.prove import Proof
-from .surface_view import Surface, view_of
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,7 @@ class Result:
     def surfaces(self) -> dict[str, Surface]:
         if self.proof is None:
             return {}
-        graph = self.proof.graph
-        shared = {peers: view_of(peers.surface) for peers in graph.subjects}
-        views = {}
-        for subject in self.proof.subjects:
-            name = subject.agent.name
-            servers = {each.catalog or each.name: each.written for each in subject.surface.servers}
-            views[name] = replace(shared[graph.peers_of[name]], servers=servers)
-        return views
+        return {subject.agent.name: subject.surface for subject in self.proof.subjects}
 
     def strictly(self) -> "Result":
         """The same, with every warning an error."""

@@ -1,63 +1,72 @@
-"""The team and the policy's `agents` to agents with a role and a runtime."""
+"""Makes agents, each with a role and a runtime, from the team and the policy's `agents`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from functools import cache
 
 from ..model import ids
 from ..model.catalog import Word
 from ..model.findings import Finding
 from ..model.policy import AgentSpec, Policy
-from ..model.roles import DEFAULT_PROFILE, LEADER_PROFILE, Agent
+from ..model.roles import DEFAULT_PROFILE, Agent, Role
 from ..model.team import Team, key_variable
 from ..model.words import nearest, quote
+from .load import built_in_policy
 from .roles import Roles
 
 DEFAULT_KEY_PREFIX = "CEREBRO_KEY_"
 
 
 def resolve_agents(
-    policy: Policy,
-    team: Team | None,
-    usual_runtimes: Mapping[str, str],
-    roles: Roles,
-    findings: list[Finding],
+    policy: Policy, team: Team | None, roles: Roles, findings: list[Finding]
 ) -> list[Agent]:
-    """The leader first, then everyone by name. `usual_runtimes` has one for each team member."""
+    """The team's first member, then everyone else by name."""
     members = team.members if team else {}
-    leader = team.leader if team else None
-    specs = {name: AgentSpec(at=at) for name, at in members.items()}
+    first = team.name if team else None
+    key_prefix = team.key_prefix if team else DEFAULT_KEY_PREFIX
+    specs = {name: AgentSpec(at=member.at) for name, member in members.items()}
     specs.update(policy.agents)
     agents = []
-    for name in sorted(specs, key=lambda name: (name != leader, name)):
-        spec = specs[name]
-        runtime = _text(spec.runtime) or usual_runtimes.get(name)
+    for name in sorted(specs, key=lambda name: (name != first, name)):
+        spec, member = specs[name], members.get(name)
+        runtime = _text(spec.runtime) or (member.runtime if member else None)
         known = [roles.known(role) for role in (spec.role, spec.helper) if role]
         if runtime is None:
-            message = f"{quote(name)} is not in the team file, and names no runtime"
-            name_one = "add `runtime: pi` or `runtime: mcp`, or pass the team with `--team`"
-            help = nearest(name, members, name_one)
-            if spec.hosts:
-                message, help = f"{quote(name)} has a host and no runtime", "add `runtime: mcp`"
-            findings.append(
-                Finding(rule=ids.UNKNOWN_NAME, message=message, at=spec.at, help=help, agent=name)
-            )
+            findings.append(_no_runtime(name, spec, members))
         elif all(known):
-            usual_role = LEADER_PROFILE if name == leader else DEFAULT_PROFILE
+            usual_role = member.role if member else DEFAULT_PROFILE
+            usual_key = member.key_env if member else key_variable(key_prefix, name)
             agent = Agent(
                 name=name,
                 role=roles[_text(spec.role) or usual_role],
                 runtime=runtime,
                 at=spec.at,
-                member=name in members,
-                key_env=_text(spec.key_env) or _usual_key_env(name, team),
+                member=member is not None,
+                key_env=_text(spec.key_env) or usual_key,
                 helper=roles[spec.helper.text] if spec.helper else None,
                 body=_text(spec.body),
                 hosts=tuple(dict.fromkeys(host.text for host in spec.hosts)),
                 portable=spec.portable is not None,
-                is_traditional=_text(spec.mode) == "traditional",
+                mode=_text(spec.mode),
                 written=spec,
             )
             agents.append(agent)
     return agents
+
+
+def _no_runtime(name: str, spec: AgentSpec, members: Iterable[str]) -> Finding:
+    message = f"{quote(name)} is not in the team file, and names no runtime"
+    name_one = "add `runtime: pi` or `runtime: mcp`, or pass the team with `--team`"
+    help = nearest(name, members, name_one)
+    if spec.hosts:
+        message, help = f"{quote(name)} has a host and no runtime", "add `runtime: mcp`"
+    return Finding(rule=ids.UNKNOWN_NAME, message=message, at=spec.at, help=help, agent=name)
+
+
+@cache
+def role_without_grants(profile: str) -> Role:
+    """The role of an agent that is audited with no policy: only a built-in profile and its cap."""
+    cap = built_in_policy().profiles[profile].cap
+    return Role(name=profile, profile=profile, cap=cap.most if cap else 0)
 
 
 def unknown_agent(name: Word, known: Iterable[str]) -> Finding:
@@ -68,9 +77,3 @@ def unknown_agent(name: Word, known: Iterable[str]) -> Finding:
 
 def _text(word: Word | None) -> str | None:
     return word.text if word else None
-
-
-def _usual_key_env(name: str, team: Team | None) -> str:
-    if team:
-        return team.key_env(name)
-    return key_variable(DEFAULT_KEY_PREFIX, name)

@@ -68,7 +68,7 @@ def _asking(peers: Peers, held: Names) -> Iterator[_Option]:
 
 
 def _removing(peers: Peers, held: Names) -> Iterator[_Option]:
-    """No role can take away what a launcher adds."""
+    """No role can take away what a runtime adds."""
     if not held.intersection(peers.surface.added).issubset(HOST_TOOLS):
         return
     grants = [peers.role.grants.get(tool) for tool in held]

@@ -106,7 +106,7 @@ class Graph:
                 subject.surface,
                 subject.is_rolled_back,
                 subject.has_policy,
-                agent.is_traditional,
+                agent.uncapped_mode,
                 tuple(rule for rule in rules if rule.binds(agent)),
                 subject.runtime.main_file,
             )

@@ -26,7 +26,7 @@ def helpers_of(parent: Peers, rules: Sequence[Rule]) -> Iterator[Peers]:
         helper=None,
         surface=Surface(accesses=frozenset(_accesses(parent))),
         file=file,
-        is_traditional=False,
+        uncapped_mode=None,
         # A helper is exempt from a rule only under its own role.
         rules=tuple(rule for rule in rules if role.name not in rule.exempt_roles),
     )

@@ -15,7 +15,7 @@ from .servers import with_server_findings
 from .subjects import Claim, Peers, Subject
 
 _ORDER = {rule: position for position, rule in enumerate(RULES)}
-_NOT_FOR_TRADITIONAL = (ids.CAP, ids.AMA_INACTIVE)
+_NOT_FOR_UNCAPPED = (ids.CAP, ids.AMA_INACTIVE)
 
 
 class Proof(NamedTuple):
@@ -64,13 +64,13 @@ def _by_rule(finding: Finding) -> int:
 
 def _findings(peers: Peers, graph: Graph) -> Iterator[Finding]:
     for finding in _every_finding(peers, graph):
-        if not (peers.stays_traditional and finding.rule in _NOT_FOR_TRADITIONAL):
+        if not (peers.is_uncapped and finding.rule in _NOT_FOR_UNCAPPED):
             yield finding
 
 
 def _every_finding(peers: Peers, graph: Graph) -> list[Finding]:
     found = [_traced_to_policy(finding, peers) for finding in peers.surface.findings]
-    found += peers.runtime.judge(peers.role, peers.surface)
+    found += peers.surface.shortfalls
     found += _broken_rules(peers, graph)
     for helper in graph.helpers[peers]:
         found += helpers.beyond_parent(peers, helper)

@@ -1,64 +1,15 @@
-"""Who a proof is about, and what the proof asks of the runtime that they run on."""
+"""Who a proof is about, and what is to be proved of them."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple
 
 from ..model.catalog import Toolbox
-from ..model.findings import Finding, Location
+from ..model.findings import Location
 from ..model.roles import Agent, Role, Rule
-from ..model.surface import Surface, Tokens
-from ..model.words import quote
-
-# What a name that no catalog has would be: a host's tool, a server's, or one with the leader's key.
-UnknownTool = Literal["host", "server", "leader"]
-
-
-class Cause(NamedTuple):
-    reason: str
-    help: str
-
-
-class ProvedRuntime(Protocol):
-    """The part of a runtime that the proof asks. Each default suits a runtime with nothing to add."""
-
-    name: str
-    # The file of an artifact that lists the agent's tools.
-    main_file: str
-    # The one that lists its helper's, on a runtime that has helpers.
-    helper_file: str = ""
-    # Whether it holds each call to limits, a person's consent and a last day.
-    keeps_terms: bool = False
-    # Tools of its own that hand text to other agents, with the catalog whose server carries it.
-    messengers: Mapping[str, str] = {}
-
-    def judge(self, role: Role, surface: Surface) -> Iterable[Finding]:
-        """The rules that a surface breaks under a role, where only this runtime can tell."""
-        return ()
-
-    def why_not_callable(self, tool: str, role: Role, surface: Surface) -> Cause | None:
-        """Why a granted tool cannot be called, where the runtime knows better than the proof."""
-        return None
-
-    def how_to_drop(self, tool: str) -> str:
-        """Advice on a tool that an agent's files give it, and its role does not."""
-        return f"leave {quote(tool)} out of the agent's allowlist"
-
-    def why_added(self, tool: str) -> str:
-        """Why an agent has a tool whatever its role says."""
-        return f"runtime `{self.name}` gives it to every agent"
-
-    def added_with(self, tool: str) -> str | None:
-        """The tool whose grant makes the runtime add this one, unless every agent gets it."""
-        return None
-
-    def unknown_tool(self, name: str) -> UnknownTool:
-        return "server"
-
-    def tokens(self, surface: Surface, toolbox: Toolbox) -> Tokens:
-        """An estimate of what the server tools add to each request."""
-        ...
+from ..model.runtime import RuntimeFacts
+from ..model.surface import Surface
 
 
 class Subject(NamedTuple):
@@ -68,7 +19,7 @@ class Subject(NamedTuple):
     """
 
     agent: Agent
-    runtime: ProvedRuntime
+    runtime: RuntimeFacts
     surface: Surface
     place: Callable[[str, int | None], Location] = Location
     is_rolled_back: bool = False
@@ -82,11 +33,11 @@ class Peers:
 
     role: Role
     helper: Role | None
-    runtime: ProvedRuntime
+    runtime: RuntimeFacts
     surface: Surface
     is_rolled_back: bool
     has_policy: bool
-    is_traditional: bool
+    uncapped_mode: str | None
     # The policy's rules from which the agents are not exempt.
     rules: tuple[Rule, ...]
     # The file of the artifact that lists their tools.
@@ -95,9 +46,9 @@ class Peers:
     parent: "Peers | None" = None
 
     @property
-    def stays_traditional(self) -> bool:
-        """Whether all its tools are direct because the policy says so."""
-        return self.is_traditional and self.surface.mode == "traditional"
+    def is_uncapped(self) -> bool:
+        """Whether the agents really run in a mode that the policy gave them, and that has no cap."""
+        return self.uncapped_mode is not None and self.surface.mode == self.uncapped_mode
 
     @property
     def follows_policy(self) -> bool:

@@ -52,9 +52,11 @@ def exception_json(exception: ExceptionSpec) -> Json:
 
 
 def tokens_json(tokens: Tokens | None) -> Json | None:
-    return tokens and {
+    if tokens is None:
+        return None
+    return {
         "estimated": tokens.estimated,
-        "traditional": tokens.traditional,
+        "traditional": tokens.all_direct,
         "unsized_tools": tokens.unsized,
         "by_version": dict(tokens.by_version),
     }

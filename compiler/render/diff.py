@@ -45,7 +45,7 @@ def _remarks(change: SurfaceChange) -> Iterator[str]:
             estimate = f"{before.estimated:,} -> {estimate}"
         if after.by_version:
             estimate += f" on {next(iter(after.by_version))}"
-        yield f"estimated schema tokens: {estimate} (every tool direct: {after.traditional:,})"
+        yield f"estimated schema tokens: {estimate} (every tool direct: {after.all_direct:,})"
 
 
 def change_lines(change: SurfaceChange) -> Iterator[str]:

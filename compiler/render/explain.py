@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from textwrap import fill
 
-from ..hosts.registry import RUNTIMES
 from ..model import ids
 from ..model.host_tools import BASH, HOST_TOOLS
 from ..model.ids import Description
@@ -37,7 +36,7 @@ def _tokens_text(peers: Peers, graph: Graph) -> str:
     text = f"about {tokens.estimated:,} schema tokens a request, "
     if estimates:
         text = f"schema tokens a request: about {' and '.join(estimates)}, "
-    text += f"against {tokens.traditional:,} {RUNTIMES[peers.runtime.name].all_direct}"
+    text += f"against {tokens.all_direct:,} {tokens.baseline}"
     if tokens.unsized:
         return f"{text} (an estimate, guessing the size of {count(tokens.unsized, 'tool')})"
     return f"{text} (an estimate)"
@@ -45,8 +44,8 @@ def _tokens_text(peers: Peers, graph: Graph) -> str:
 
 def _cap_text(peers: Peers) -> str:
     direct = count(len(peers.surface.capped), "direct server tool")
-    if peers.stays_traditional:
-        return f"{direct}, with no cap in `mode: traditional`"
+    if peers.is_uncapped:
+        return f"{direct}, with no cap in `mode: {peers.uncapped_mode}`"
     return f"{direct}, with a cap of {peers.role.cap}"
 
 
@@ -95,12 +94,12 @@ def _overview_cells(peers: Peers, graph: Graph) -> list[object]:
     return [
         peers.role.name,
         peers.runtime.name,
-        f"{len(surface.capped)}/{'-' if peers.stays_traditional else peers.role.cap}",
+        f"{len(surface.capped)}/{'-' if peers.is_uncapped else peers.role.cap}",
         len(on_demand),
         len(surface.names("activatable") - on_demand),
         len(graph.reach(peers) - surface.held),
         f"{tokens.estimated:,}",
-        f"{tokens.traditional:,}",
+        f"{tokens.all_direct:,}",
     ]
 
 

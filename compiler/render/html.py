@@ -15,7 +15,6 @@ from urllib.parse import urlencode
 
 import jinja2
 
-from ..hosts.registry import RUNTIMES
 from ..model.host_tools import HOST_TOOLS
 from ..model.ids import DESCRIPTIONS
 from ..model.words import count, natural, printable
@@ -113,7 +112,7 @@ def _hash(text: str) -> str:
 def _checks(report: Report) -> list[_Check]:
     """The rules of every proof, in the words of the agents' runtimes if those agree."""
     titles = {str(rule): DESCRIPTIONS[rule].title for rule in RULES}
-    first, *others = [RUNTIMES[row.peers.runtime.name].rule_titles for row in report.rows] or [{}]
+    first, *others = [row.peers.runtime.rule_titles for row in report.rows] or [{}]
     if all(other == first for other in others):
         titles.update(first)
     broken = {finding.rule for finding in report.result.findings}

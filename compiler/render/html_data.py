@@ -125,9 +125,9 @@ def _row(row: Row, graph: Graph, texts: _Texts, columns: Mapping[str, int]) -> _
         "role": peers.role.name,
         "runtime": peers.runtime.name,
         "direct": len(peers.surface.capped),
-        "cap": None if peers.stays_traditional else peers.role.cap,
+        "cap": None if peers.is_uncapped else peers.role.cap,
         "tokens": tokens.estimated,
-        "allDirect": tokens.traditional,
+        "allDirect": tokens.all_direct,
         "cells": texts.cells(row.cells, columns),
         "pending": texts.cells(row.pending, columns),
     }

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..hosts.registry import RUNTIMES
+
 
 class Kind(NamedTuple):
     sign: str
@@ -45,23 +47,16 @@ _IF_USED = {
     "skill": "Instructions that are installed for an agent, and that may call tools.",
     "gateway": "amac's own MCP server, which passes on only the calls that an artifact allows.",
     "host": "The program in which an agent runs, such as a coding assistant.",
-    "Pi": "The program in which these agents run.",
-    "allowlist": "The names of the only tools that Pi gives an agent.",
-    "launcher": "The pi-oficinas script that starts each agent but the leader. It adds some tools.",
-    "office": "An agent of a pi-oficinas team, other than its leader.",
-    "gate": "The launcher's test of an agent that it has just started.",
-    "card": "The file that describes an agent or a helper to the launcher.",
-    "AMA mode": "A few server tools are direct, and the rest are on demand.",
-    "traditional mode": "Every server tool that the agent has is direct.",
-    "codemode": "Pi's tool for calling on-demand tools from a script.",
-    "activator": "The tool with which an agent switches on a group of tools.",
 }
 
 
 def terms_in(sentences: Iterable[str]) -> dict[str, str]:
     text = "\n".join(sentences)
     terms = dict(_ALWAYS)
-    for term, meaning in _IF_USED.items():
+    if_used = dict(_IF_USED)
+    for runtime in RUNTIMES.values():
+        if_used.update(runtime.facts.glossary)
+    for term, meaning in if_used.items():
         if re.search(rf"\b{term}s?\b", text):
             terms[term] = meaning
     return terms

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 from click import style
 
+from ..model.surface import USUAL_MODE
 from ..model.words import count, listing, quote
 from ..operations.result import Result
 from ..proof.accepted import excuses_in_use, trusts
@@ -53,7 +54,7 @@ def accepted_lines(proof: Proof, only: Collection[str] = ()) -> Iterator[str]:
 
 def _cells(peers: Peers) -> tuple[str, ...]:
     role = peers.role.name if peers.has_policy else "-"
-    cap = "-" if peers.stays_traditional else peers.role.cap
+    cap = "-" if peers.is_uncapped else peers.role.cap
     return role, f"{len(peers.surface.capped)}/{cap}", str(len(peers.surface.names("on_demand")))
 
 
@@ -64,7 +65,7 @@ def agents_table(result: Result, proof: Proof) -> str:
     for name in result.only or graph.peers_of:
         peers = graph.peers_of[name]
         states = [result.states.get(name, "")]
-        if peers.surface.mode and peers.surface.mode != "ama":
+        if peers.surface.mode and peers.surface.mode != USUAL_MODE:
             states.append(f"{peers.surface.mode} mode")
         rows.append((name, *cells[peers], ", ".join(filter(None, states))))
     if len(rows) > _MOST_ROWS:

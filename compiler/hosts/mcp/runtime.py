@@ -1,27 +1,31 @@
-"""The gateway's answers to what amac asks of a runtime.
+"""Runtime `mcp`: amac's gateway, started by any MCP host.
 
 Parts that need a library of their own are imported when they are asked for.
 """
 
 import json
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ...deploy.layout import Body, Layout
+from ...deploy.layout import Body
 from ...deploy.targets import SkillsFolder, Target
 from ...formats.text import shown
 from ...model import ids
 from ...model.catalog import Toolbox
-from ...model.findings import Finding
+from ...model.findings import Finding, Location
+from ...model.host_tools import HOST_TOOLS
 from ...model.policy import Policy
-from ...model.roles import Agent, Role
-from ...model.surface import Files, Surface, Tokens, Verdict
+from ...model.roles import Agent
+from ...model.runtime import RuntimeFacts
+from ...model.surface import Files, Surface, Tokens
 from ...model.team import Team
 from ...proof.graph import Graph
-from ..base import Audit, Live, Runtime, Sessions
+from ..base import Installation, Live, Sessions
+from ..read_back import with_skill_needs
 from ..skills import how_to_call
 from ..tokens import declaration, declared_tokens, tokens_in
 from .facts import ENTRY_NAME, GATEWAY, OWN_TOOLS, hosts
@@ -31,12 +35,6 @@ from .restrict import reserved_names, restrict
 
 if TYPE_CHECKING:
     from ...deploy.records import Share
-
-_TITLES: Mapping[str, str] = {
-    ids.AMA_INACTIVE: "The gateway will really start.",
-    ids.UNREACHABLE: "Every granted tool, and every tool that a skill needs, can be called.",
-    ids.UNGRANTED_TOOL: "Every callable tool was granted.",
-}
 
 
 def _call_line(tool: str) -> str:
@@ -54,120 +52,121 @@ def _with_call_lines(target: Target) -> Target:
     return target
 
 
-class Gateway(Runtime):
-    name = "mcp"
-    main_file = GATEWAY
-    servers_file = GATEWAY
-    required_files = (GATEWAY,)
-    settings = ("body", "host", "key_env", "portable")
-    keeps_terms = True
-    rule_titles = _TITLES
+def _tokens(surface: Surface, toolbox: Toolbox) -> Tokens:
+    own = sum(tokens_in(len(declaration(tool))) for tool in OWN_TOOLS)
+    return declared_tokens(surface, toolbox, extra=own)
 
-    def check_names(self, policy: Policy, toolbox: Toolbox) -> Iterable[Finding]:
-        return reserved_names(toolbox)
 
-    def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterable[Finding]:
-        return host_faults([agent for agent in agents if agent.runtime == self.name])
+def _why_added(tool: str) -> str:
+    until = "until its role has that under `deny` or `ask`, and is compiled and applied"
+    return f"its host gives it `{tool}` {until}"
 
-    def restrict(self, role: Role, member: bool, toolbox: Toolbox) -> tuple[Role, list[Finding]]:
-        return restrict(role, toolbox)
 
-    def restrict_agent(self, agent: Agent) -> tuple[Agent, list[Finding]]:
-        return restrict_to_hosts(agent)
+# Agents with one role get one result, and so are still proved together.
+_restricted_role = lru_cache(maxsize=1024)(restrict)
 
-    def emit(self, agent: Agent, toolbox: Toolbox) -> Files:
+
+class Gateway:
+    facts = RuntimeFacts(
+        name="mcp",
+        tokens=_tokens,
+        main_file=GATEWAY,
+        servers_file=GATEWAY,
+        required_files=(GATEWAY,),
+        reads_artifact=True,
+        settings=("body", "host", "key_env", "portable"),
+        keeps_terms=True,
+        additions={tool: _why_added(tool) for tool in HOST_TOOLS},
+        drop_advice="its artifact is not what the policy compiles to: run `amac compile --force`",
+        rule_titles={
+            ids.AMA_INACTIVE: "The gateway will really start.",
+            ids.UNREACHABLE: "Every granted tool, and every tool that a skill needs, can be called.",
+            ids.UNGRANTED_TOOL: "Every callable tool was granted.",
+        },
+    )
+
+    def restrict(self, agent: Agent, toolbox: Toolbox) -> tuple[Agent, list[Finding]]:
+        role, by_gateway = _restricted_role(agent.role, toolbox)
+        if role is not agent.role:
+            agent = replace(agent, role=role)
+        agent, by_hosts = restrict_to_hosts(agent)
+        return agent, [*by_gateway, *by_hosts]
+
+    def write(self, agent: Agent, toolbox: Toolbox) -> Files:
         from .emit import emit
         from .host_emit import emit_hosts
 
         return {**emit(agent, toolbox), **emit_hosts(agent)}
 
-    def read_back(self, files: Files, toolbox: Toolbox) -> Surface:
+    def read(self, files: Files, agent: Agent, toolbox: Toolbox) -> Surface:
+        from .host_surface import with_host_tools
         from .read_back import read_back
 
-        return read_back(files, toolbox)
-
-    def with_surroundings(self, surface: Surface, agent: Agent, files: Files) -> Surface:
-        from .host_surface import with_host_tools
-
-        return with_host_tools(surface, agent, files)
-
-    def verdict(
-        self, surface: Surface, tool: str, arguments: Mapping[str, Any], root: Path
-    ) -> Verdict:
-        from ...enforce.verdict import verdict
-
-        return verdict(surface, tool, arguments, root)
-
-    def how_to_drop(self, tool: str) -> str:
-        return "its artifact is not what the policy compiles to: run `amac compile --force`"
-
-    def why_added(self, tool: str) -> str:
-        return f"its host gives it `{tool}` until its role has that under `deny` or `ask`, and is compiled and applied"
-
-    def policy_name(self, name: str, toolbox: Toolbox) -> str | None:
-        """As Claude Code and Codex spell a tool of the gateway."""
-        bare = name.removeprefix(f"mcp__{ENTRY_NAME}__")
-        return bare if bare != name else None
-
-    def tokens(self, surface: Surface, toolbox: Toolbox) -> Tokens:
-        own = sum(tokens_in(len(declaration(tool))) for tool in OWN_TOOLS)
-        return declared_tokens(surface, toolbox, extra=own)
+        return with_host_tools(read_back(files, toolbox), agent, files)
 
     def assumptions(self, graph: Graph, live: bool) -> Iterator[str]:
         subjects = []
         for peers, its_subjects in graph.subjects.items():
-            if peers.runtime is self:
+            if peers.runtime is self.facts:
                 subjects += its_subjects
         return assumptions(subjects, live)
-
-    def config_file(self, body: Body) -> Path | None:
-        return next(iter(self.config_files(body)), None)
 
     def config_files(self, body: Body) -> list[Path]:
         return [body.folder / hosts()[name].config for name in body.agent.hosts]
 
-    def targets(self, body: Body, files: Files) -> Iterable[Target]:
-        from .entry import targets
+    def install(self, body: Body, files: Files, take_over: bool) -> Installation:
+        from .take_over import advice, ways_round
 
-        return map(_with_call_lines, targets(body, files))
+        return Installation(
+            targets=_targets(body, files, take_over),
+            warnings=ways_round(body, files, take_over),
+            committed=_committed(body),
+            advice=partial(advice, body),
+        )
 
-    def targets_taking_over(self, body: Body, files: Files) -> Iterable[Target]:
-        from .entry import targets
-        from .take_over import replaced_entries
-
-        return map(_with_call_lines, targets(body, files, replaced_entries(body, files)))
-
-    def shares_from_git(self, body: Body) -> Mapping[Path, "Share"]:
-        from .other_hosts import shares_from_git
-
-        return shares_from_git(body)
-
-    def ways_round(self, body: Body, files: Files, take_over: bool) -> Iterable[Finding]:
-        from .take_over import ways_round
-
-        return ways_round(body, files, take_over)
-
-    def apply_advice(self, body: Body, changing: Collection[Path]) -> Iterator[str]:
-        from .take_over import advice
-
-        return advice(body, changing)
-
-    def stores_folder(self, agent: Agent, layout: Layout) -> Path:
-        return layout.artifacts.parent
-
-    def read_live(self, body: Body, without: Collection[Path] = ()) -> None:
-        """The gateway reads the checked-in artifact itself."""
-
-    def audit(self, body: Body, live: Live) -> Audit:
+    def read_body(self, body: Body, artifact: Files) -> Live:
         from .audit import audit
 
-        return audit(body, live)
+        live = Live(
+            surface=with_skill_needs(self.read(artifact, body.agent, body.toolbox), artifact),
+            files=artifact,
+            folder=body.artifact,
+            places={file: Location(shown(body.artifact / file)) for file in artifact},
+        )
+        found = audit(body, live)
+        surface = found.surface or live.surface
+        return live._replace(surface=surface, findings=found.findings, stores=found.stores)
 
     def restart_hint(self, body: Body, deployed: bool) -> str:
         names = ", ".join(body.agent.hosts) or "its host"
         return f"restart {names} in {shlex.quote(shown(body.folder))}"
 
+    def check_names(self, policy: Policy, toolbox: Toolbox) -> Iterable[Finding]:
+        return reserved_names(toolbox)
+
+    def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterable[Finding]:
+        return host_faults([agent for agent in agents if agent.runtime == self.facts.name])
+
+    def policy_name(self, name: str, toolbox: Toolbox) -> str | None:
+        """Takes off the prefix that Claude Code and Codex give a tool of the gateway."""
+        bare = name.removeprefix(f"mcp__{ENTRY_NAME}__")
+        return bare if bare != name else None
+
     def sessions(self) -> Sessions:
         from .sessions import GatewayLog
 
         return GatewayLog()
+
+
+def _targets(body: Body, files: Files, take_over: bool) -> Iterator[Target]:
+    from .entry import targets
+    from .take_over import replaced_entries
+
+    replaced = replaced_entries(body, files) if take_over else []
+    yield from map(_with_call_lines, targets(body, files, replaced))
+
+
+def _committed(body: Body) -> Iterator[tuple[Path, "Share"]]:
+    from .other_hosts import shares_from_git
+
+    yield from shares_from_git(body).items()

@@ -9,7 +9,7 @@ from ...formats.text import read_if_present, shown
 from ...model import ids
 from ...model.findings import Finding, Location
 from ...model.words import listing
-from ..base import Audit, Live
+from ..base import Live
 from ..pi.audit import adapter_findings, unreadable_cards
 from ..pi.audit_env import env_findings
 from ..pi.card import Card, CardRefused, card_text, enabled_values, parse_card
@@ -25,7 +25,15 @@ class _ReadCard(NamedTuple):
     text: str
 
 
-def audit(body: Body, live: Live) -> Audit:
+def body_findings(body: Body, live: Live) -> Iterator[Finding]:
+    yield from _card_findings(body)
+    name = body.agent.name
+    yield from _surroundings(name, body.folder)
+    yield from env_findings(name, body.folder, office=True, team=body.layout.team)
+    yield from adapter_findings(name, live, [user_folder(body.layout, body.folder)])
+
+
+def _card_findings(body: Body) -> list[Finding]:
     name = body.agent.name
     cards, helpers = office_cards(body), helper_cards(body)
     findings = [missing_card(name, path) for path in cards if not path.is_file()]
@@ -33,11 +41,7 @@ def audit(body: Body, live: Live) -> Audit:
     findings += [each.about(name) for each in _copy_findings(master, copy, cards.copy)]
     if helper := _read(name, helpers.copy, findings):
         findings += [each.about(name) for each in _helper_findings(helper, body)]
-    findings += unreadable_cards(name, helpers)
-    findings += _surroundings(name, body.folder)
-    findings += env_findings(name, body.folder, office=True, team=body.layout.team)
-    findings += adapter_findings(name, live, [user_folder(body.layout, body.folder)])
-    return Audit(findings=findings)
+    return [*findings, *unreadable_cards(name, helpers)]
 
 
 def own_findings(name: str, folder: Path) -> list[Finding]:

@@ -1,6 +1,5 @@
 """A deployed office, whose allowlist is the `tools:` line of its card."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from ...deploy.layout import Body
@@ -9,22 +8,24 @@ from ...model.findings import Location
 from ..base import Live
 from ..pi.card import CardRefused, card_text, parse_card
 from ..pi.facts import ALLOWLIST, NATIVE_MCP
-from ..pi.live import BodyFiles, read_body
+from ..pi.judge import judged
+from ..pi.live import NO_CHANGES, BodyFiles, Changes, read_body
 from ..pi.places import user_folder
 from ..pi.spawned import intended_tools
 from .places import helper_cards, office_cards
 from .read_back import read_back
 
 
-def read_live(body: Body, without: Collection[Path]) -> Live:
-    found = read_body(body.folder, without)
+def read_live(body: Body, changes: Changes = NO_CHANGES) -> Live:
+    found = read_body(body.folder, changes)
     found.files.pop(NATIVE_MCP, None)
     found.add_user_settings(user_folder(body.layout, body.folder))
     cards = office_cards(body)
     data = read_if_present(cards.master) or read_if_present(cards.copy) or b""
     add_card(found, data, cards.master)
     found.add_helper(helper_cards(body))
-    return found.live(read_back(found.files, body.toolbox, found.seen(body.toolbox, office=True)))
+    surface = read_back(found.files, body.toolbox, found.seen(body.toolbox, office=True))
+    return found.live(judged(surface, body.agent))
 
 
 def add_card(found: BodyFiles, data: bytes, path: Path) -> None:

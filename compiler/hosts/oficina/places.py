@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...deploy.layout import Body
 from ..pi.places import card_in, helper_name
+from ..pi.team import leader_of
 
 
 class Cards(NamedTuple):
@@ -25,5 +26,5 @@ def helper_cards(body: Body) -> Cards:
 def _cards(body: Body, name: str) -> Cards:
     team = body.layout.team
     assert team is not None
-    leaders_folder = body.layout.member_folder(team.leader)
+    leaders_folder = body.layout.base / team.members[leader_of(team)].folder
     return Cards(master=card_in(leaders_folder, name), copy=card_in(body.folder, name))

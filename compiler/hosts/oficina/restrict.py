@@ -1,6 +1,7 @@
 """What a policy and a team file may ask of the launcher."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from ...model import ids
 from ...model.catalog import Toolbox
@@ -10,9 +11,11 @@ from ...model.team import Team
 from ...model.words import quote
 from ..pi.facts import ADAPTER, LAUNCHER
 from ..pi.restrict import adapter_refusals
+from ..pi.team import OFFICE_RUNTIME, offices_of
 from ..restrict import refuse
 
 
+@lru_cache(maxsize=1024)
 def refusals(role: Role, toolbox: Toolbox) -> list[Finding]:
     findings = adapter_refusals(role, toolbox)
     for name, tools in role.by_server(toolbox).items():
@@ -26,8 +29,18 @@ def refusals(role: Role, toolbox: Toolbox) -> list[Finding]:
     return findings
 
 
-def office_fault(agent: Agent, is_an_office: bool, has_this_runtime: bool) -> Finding | None:
+def office_faults(agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
+    if team:
+        yield from team_faults(team)
+    offices = set(offices_of(team) if team else ())
+    for agent in agents:
+        if fault := _office_fault(agent, is_an_office=agent.name in offices):
+            yield fault.about(agent.name)
+
+
+def _office_fault(agent: Agent, is_an_office: bool) -> Finding | None:
     """The launcher starts every office of the team file, and nobody else."""
+    has_this_runtime = agent.runtime == OFFICE_RUNTIME
     at = agent.setting_at("runtime")
     if is_an_office and not has_this_runtime:
         return Finding(

@@ -23,7 +23,7 @@ def assumptions(on_pi: Sequence[Peers], graph: Graph, live: bool) -> Iterator[st
             by_hand += names
             if can_spawn:
                 spawning += names
-        if peers.stays_traditional:
+        if peers.is_uncapped:
             traditional += names
         elif len(surface.served) > len(surface.capped):
             rising[len(surface.served)] += names

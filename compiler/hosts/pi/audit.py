@@ -9,7 +9,7 @@ from ...formats.text import read_if_present, shown
 from ...model import ids
 from ...model.findings import BadInput, Finding, Location
 from ...model.words import count, listing
-from ..base import Audit, Live
+from ..base import Live
 from .audit_env import env_findings
 from .audit_setup import rival_findings, unreadable_servers
 from .facts import ALLOWLIST, HERRAMIENTAS, NATIVE_MCP, PI, START_SCRIPT
@@ -20,20 +20,17 @@ from .read_script import flags_of_amacs_script
 from .spawned import other_cards, read_card_tools
 
 
-def audit(body: Body, live: Live) -> Audit:
+def body_findings(body: Body, live: Live) -> Iterator[Finding]:
     name, shared = body.agent.name, user_folder(body.layout, body.folder)
-    findings = list(script_findings(name, body.folder, pi_command(body.layout)))
-    cards = [card_in(body.folder, helper_name(name))]
-    if PI.spawn in live.surface.held:
-        others = list(other_cards(body))
-        findings += [_other_card(card).about(name) for card in others]
-        cards += others
-    findings += unreadable_cards(name, cards)
+    yield from script_findings(name, body.folder, pi_command(body.layout))
+    others = list(other_cards(body)) if PI.spawn in live.surface.held else []
+    for card in others:
+        yield _other_card(card).about(name)
+    yield from unreadable_cards(name, [card_in(body.folder, helper_name(name)), *others])
     if body.agent.member:
-        findings += env_findings(name, body.folder, office=False, team=body.layout.team)
-    findings += unreadable_servers(name, [body.folder / ".pi", shared])
-    findings += adapter_findings(name, live, [shared])
-    return Audit(findings=findings, stores=stores_of(live))
+        yield from env_findings(name, body.folder, office=False, team=body.layout.team)
+    yield from unreadable_servers(name, [body.folder / ".pi", shared])
+    yield from adapter_findings(name, live, [shared])
 
 
 def script_findings(agent: str, folder: Path, pi: str | None) -> Iterator[Finding]:

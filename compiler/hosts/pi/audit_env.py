@@ -11,6 +11,7 @@ from ...model.team import Team
 from ...model.words import quote
 from .adapter_files import JS_SPACE
 from .facts import ADAPTER
+from .team import soul_of
 
 
 class EnvFile:
@@ -82,7 +83,7 @@ def _findings(agent: str, env: EnvFile, office: bool, team: Team | None) -> Iter
             message = "would not open: its `AGENT_NAME` is not the name of its folder"
             yield env.finding("AGENT_NAME", message, "correct it, with no quotes")
         return
-    own_key = team.key_env(agent)
+    own_key = team.members[agent].key_env
     if env.values.get("AGENT_KEY_ENV", own_key) not in ("", own_key):
         message = f"points `AGENT_KEY_ENV` away from its own `{own_key}`"
         yield env.finding("AGENT_KEY_ENV", message, "remove that line")
@@ -95,17 +96,17 @@ def _findings(agent: str, env: EnvFile, office: bool, team: Team | None) -> Iter
 
 def _office_findings(agent: str, env: EnvFile, team: Team) -> Iterator[Finding]:
     """The leader may hold offices' keys, for helpers named after them. An office holds no other."""
-    for other in team.members:
-        key = team.key_env(other)
+    for other, member in team.members.items():
+        key = member.key_env
         written = [name for name in (key, f"export {key}") if name in env.values]
         if other != agent and written:
             message = f"sets `{key}`, the key variable of {quote(other)}"
             yield env.finding(written[0], message, "remove it, and renew that key")
-    own_key = team.key_env(agent)
+    own_key = team.members[agent].key_env
     as_expected = {
         own_key: bool(env.as_written.get(own_key)),
         "AGENT_NAME": env.as_written.get("AGENT_NAME") == agent,
-        "SOUL_PATH": env.as_written.get("SOUL_PATH") == team.soul(agent),
+        "SOUL_PATH": env.as_written.get("SOUL_PATH") == soul_of(team, agent),
     }
     for variable, is_right in as_expected.items():
         if not is_right:

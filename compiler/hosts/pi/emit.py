@@ -19,6 +19,7 @@ from .facts import (
     PI,
     PROMPT,
     SETTINGS,
+    TRADITIONAL,
 )
 from .names import cerebro_tools, host_tools, is_native, native_name
 
@@ -51,13 +52,13 @@ def adapter_files(
 ) -> dict[str, bytes]:
     """The part that an office shares. `allowed` is the whole allowlist."""
     role = agent.role
-    if agent.is_traditional:
+    if agent.mode == TRADITIONAL:
         core = allowed & cerebro_tools(toolbox)
     else:
         core = allowed.intersection(ADAPTER.core.get(role.profile, ()))
     herramientas = _herramientas(role, toolbox, allowed, core, always_in_base)
     files = {ALLOWLIST: _line(allowed)}
-    if agent.is_traditional:
+    if agent.mode == TRADITIONAL:
         herramientas["base"] = [name for name in herramientas["base"] if name in allowed]
     else:
         files[FLAG] = json_bytes({"mode": "ama", "perfil": role.profile})

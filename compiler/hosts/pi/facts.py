@@ -17,6 +17,9 @@ NATIVE_MCP = "mcp.json"
 SETTINGS = "settings.json"
 PROMPT = "prompt.txt"
 
+# The mode in which the adapter leaves every tool direct.
+TRADITIONAL = "traditional"
+
 # In a body.
 START_SCRIPT = ".pi/start.sh"
 APPEND_SYSTEM = ".pi/APPEND_SYSTEM.md"

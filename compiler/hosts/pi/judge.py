@@ -1,17 +1,17 @@
-"""What only Pi and the adapter can tell of a surface under a role."""
+"""Where a surface falls short of its role, in ways that only Pi and the adapter can tell."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...catalog.toolbox import mangled
 from ...model import ids
 from ...model.findings import Finding, in_artifact
-from ...model.roles import LEADER_PROFILE, Role
-from ...model.surface import Surface
+from ...model.roles import LEADER_PROFILE, Agent, Role
+from ...model.surface import Cause, Surface
 from ...model.words import listing, quote
-from ...proof.subjects import Cause, UnknownTool
-from .facts import ADAPTER, FLAG, HERRAMIENTAS, PI, PROMPT, SETTINGS, TOOL_CACHE
-from .names import SERVER_PREFIXES, carries_leader_key
+from .facts import ADAPTER, FLAG, HERRAMIENTAS, LAUNCHER, PI, PROMPT, SETTINGS, TOOL_CACHE
+from .team import OFFICE_RUNTIME
 
 GONE = Cause(
     reason="Cerebro no longer lists it",
@@ -19,7 +19,19 @@ GONE = Cause(
 )
 
 
-def judge(role: Role, surface: Surface) -> Iterator[Finding]:
+def judged(surface: Surface, agent: Agent) -> Surface:
+    """The surface with its `shortfalls` and `causes` filled in."""
+    causes = {}
+    for tool in agent.role.grants.keys() - surface.callable_tools:
+        if cause := _why_not_callable(tool, agent, surface):
+            causes[tool] = cause
+    shortfalls = tuple(_shortfalls(agent.role, surface))
+    if not causes and not shortfalls:
+        return surface
+    return replace(surface, shortfalls=shortfalls, causes=causes)
+
+
+def _shortfalls(role: Role, surface: Surface) -> Iterator[Finding]:
     if surface.profile == LEADER_PROFILE and role.profile != LEADER_PROFILE:
         message = f"claims `perfil: {LEADER_PROFILE}`, which raises its cap and hides nothing"
         help = f"its profile is {quote(role.profile)}: say so in the flag"
@@ -34,12 +46,12 @@ def judge(role: Role, surface: Surface) -> Iterator[Finding]:
 
 
 def _listing_findings(role: Role, surface: Surface) -> Iterator[Finding]:
-    """They cost tokens or leave the model uninformed, and open nothing."""
+    """Warnings where `listing_tokens` is not kept. That costs tokens, and opens nothing."""
     if role.listing_tokens is None:
         return
     most, found = role.listing_tokens.most, surface.listing_tokens
     told = set(re.findall(r"\w+", surface.prompt))
-    untold = [name for name in surface.names("on_demand") if mangled(name) not in told]
+    untold = [name for name in surface.on_demand if mangled(name) not in told]
     if found is None or found > most:
         budget = "no `codemode.inlineBudget`"
         if found is not None:
@@ -55,26 +67,26 @@ def _listing_findings(role: Role, surface: Surface) -> Iterator[Finding]:
         at=in_artifact(file),
         help="run `amac apply`",
         severity="warning",
-        outdated="other",
     )
 
 
-def why_not_callable(tool: str, role: Role, surface: Surface) -> Cause:
-    """For a tool that is in the allowlist, and that is registered for this kind of member."""
+def _why_not_callable(tool: str, agent: Agent, surface: Surface) -> Cause | None:
+    """None if the tool is simply not in the allowlist."""
+    is_an_office = agent.runtime == OFFICE_RUNTIME
+    if is_an_office and tool in LAUNCHER.added_with_shell and tool not in surface.added:
+        reason = f"the launcher removes it from an office without `{LAUNCHER.shell}`"
+        return Cause(reason=reason, help=f"allow `{LAUNCHER.shell}` too, or remove the grant")
+    if tool not in surface.held:
+        return None
+    if tool in (LAUNCHER.leader_only if is_an_office else LAUNCHER.office_only):
+        whom = "the leader" if is_an_office else "offices"
+        return Cause(reason=f"pi-oficinas registers it for {whom} only", help="remove or deny it")
     if tool in surface.gone:
         return GONE
     if tool in surface.tools_named(surface.hidden):
         return Cause(reason="it is hidden", help="remove the grant")
-    if any(tool in group.tools for group in role.groups.values()):
+    if any(tool in group.tools for group in agent.role.groups.values()):
         help = f"do not deny `{ADAPTER.activator}`"
         return Cause(reason="nothing can switch its group on", help=help)
     reason = f"it is neither direct, on demand nor in a group of `{HERRAMIENTAS}`"
     return Cause(reason=reason, help="run `amac compile`")
-
-
-def unknown_tool(name: str) -> UnknownTool:
-    if carries_leader_key(name):
-        return "leader"
-    if name.startswith(SERVER_PREFIXES):
-        return "server"
-    return "host"

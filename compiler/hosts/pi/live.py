@@ -1,7 +1,7 @@
 """Reads a body's files into the shape of an artifact, so that one read-back judges both."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +29,7 @@ from .facts import (
     START_SCRIPT,
     TOOL_CACHE,
 )
+from .judge import judged
 from .names import SERVER_PREFIXES, host_tools
 from .native import Entries, entries
 from .places import card_in, helper_name, user_folder
@@ -36,6 +37,10 @@ from .read_back import Seen, listed, read_back
 from .read_script import script_allowlist
 from .settings import inline_budget
 from .spawned import other_cards, spawned_tools
+
+# New contents for some of a body's files, by their names in an artifact. None removes one.
+Changes = Mapping[str, bytes | None]
+NO_CHANGES: Changes = {}
 
 
 @dataclass
@@ -92,23 +97,28 @@ class BodyFiles:
         return Live(surface=surface, files=self.files, folder=self.folder, places=self.places)
 
 
-def read_body(folder: Path, without: Collection[Path] = ()) -> BodyFiles:
-    """The files that every Pi body can have. It has no allowlist yet."""
+def read_body(folder: Path, changes: Changes = NO_CHANGES) -> BodyFiles:
+    """The files that every Pi body can have, as they would be after `changes`. No allowlist yet."""
     found = BodyFiles(folder=folder, files={}, places={})
     for name in (HERRAMIENTAS, FLAG, NATIVE_MCP, SETTINGS):
         path = folder / ".pi" / name
         found.places[name] = Location(shown(path))
         data = read_if_present(path)
-        if data is not None and path not in without:
+        if data is not None:
             found.files[name] = data
     found.places[PROMPT] = Location(shown(folder / APPEND_SYSTEM))
     if block := block_in(read_if_present(folder / APPEND_SYSTEM) or b""):
         found.files[PROMPT] = block
+    for name, data in changes.items():
+        if data is None:
+            found.files.pop(name, None)
+        else:
+            found.files[name] = data
     return found
 
 
-def read_live(body: Body, without: Collection[Path]) -> Live:
-    found = read_body(body.folder, without)
+def read_live(body: Body, changes: Changes = NO_CHANGES) -> Live:
+    found = read_body(body.folder, changes)
     shared = entries(read_if_present(user_folder(body.layout, body.folder) / NATIVE_MCP))
     if shared:
         merged = _over(shared, entries(found.files.get(NATIVE_MCP)))
@@ -121,7 +131,7 @@ def read_live(body: Body, without: Collection[Path]) -> Live:
     for card in other_cards(body):
         card_tools |= spawned_tools(read_if_present(card) or b"")
     seen = found.seen(body.toolbox, office=False)._replace(card_tools=frozenset(card_tools))
-    return found.live(read_back(found.files, body.toolbox, seen))
+    return found.live(judged(read_back(found.files, body.toolbox, seen), body.agent))
 
 
 def _over(shared: Entries, own: Entries) -> Entries:

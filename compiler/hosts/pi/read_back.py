@@ -9,7 +9,7 @@ from ...model import ids
 from ...model.catalog import Toolbox
 from ...model.findings import BadInput, Finding, in_artifact
 from ...model.roles import DEFAULT_PROFILE
-from ...model.surface import Access, Exposure, Files, Helper, Names, Spawning, Surface
+from ...model.surface import USUAL_MODE, Access, Exposure, Files, Helper, Names, Spawning, Surface
 from ...model.words import quote
 from .adapter_files import load_flag, load_herramientas
 from .allowlist import Allowlist, split
@@ -24,6 +24,7 @@ from .facts import (
     PI,
     PROMPT,
     SETTINGS,
+    TRADITIONAL,
 )
 from .first_prompt import FirstPrompt, Installed, first_prompt
 from .names import SERVER_PREFIXES, cerebro_tools, host_tools
@@ -108,7 +109,7 @@ def read_adapter(
         spawning=Spawning(tool=PI.spawn, helper=helper),
         findings=tuple(findings),
         starts=profile is not None and PI.codemode in tools.direct,
-        mode="ama" if profile else "traditional",
+        mode=USUAL_MODE if profile else TRADITIONAL,
         profile=profile or DEFAULT_PROFILE,
         hidden=tools.hidden,
         gone=frozenset(from_cerebro) - installed.cerebro - {ADAPTER.identity_tool},

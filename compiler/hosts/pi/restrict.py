@@ -1,13 +1,14 @@
 """What a policy may ask of Pi and the adapter."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ...model import ids
 from ...model.catalog import Toolbox
 from ...model.findings import Finding, editable
 from ...model.policy import Policy
-from ...model.roles import Role
+from ...model.roles import Agent, Role
 from ...model.server import (
     AGENT_KEY,
     GATEWAY_SETTINGS,
@@ -21,11 +22,36 @@ from ...model.server import (
 from ...model.words import listing, quote
 from ..restrict import refuse, without_server
 from .adapter_files import TOOL_NAME, line_fault
-from .facts import ADAPTER, LAUNCHER, PI
+from .facts import ADAPTER, LAUNCHER, PI, TRADITIONAL
 from .names import cerebro_tools, is_native, native_name
+from .team import LEADER_RUNTIME, OFFICE_RUNTIME
 
 
-def restrict(role: Role, member: bool, toolbox: Toolbox) -> tuple[Role, list[Finding]]:
+def restrict(agent: Agent, toolbox: Toolbox) -> tuple[Agent, list[Finding]]:
+    role, findings = _restricted_role(agent.role, agent.member, toolbox)
+    if role is not agent.role:
+        agent = replace(agent, role=role)
+    return with_mode(agent), findings
+
+
+def with_mode(agent: Agent) -> Agent:
+    """No cap holds in traditional mode, since every tool is direct there."""
+    if agent.mode == TRADITIONAL:
+        return replace(agent, uncapped_mode=TRADITIONAL)
+    return agent
+
+
+def member_faults(agents: Iterable[Agent]) -> Iterator[Finding]:
+    for agent in agents:
+        if agent.member and agent.body and agent.runtime in (LEADER_RUNTIME, OFFICE_RUNTIME):
+            message, at = "has its body from the team file", agent.setting_at("body")
+            finding = Finding(rule=ids.POLICY, message=message, at=at, help="remove `body`")
+            yield finding.about(agent.name)
+
+
+# Agents with one role get one result, and so are still proved together.
+@lru_cache(maxsize=1024)
+def _restricted_role(role: Role, member: bool, toolbox: Toolbox) -> tuple[Role, list[Finding]]:
     findings = adapter_refusals(role, toolbox)
     for name, tools in role.by_server(toolbox).items():
         server = toolbox.catalogs[name].server

@@ -1,89 +1,54 @@
-"""Pi's answers to what amac asks of a runtime.
+"""Runtime `pi`: Pi with the AMA adapter, started by a script.
 
-What only `apply`, `audit` and `init` need is imported when they ask, so that `check` starts fast.
+What only `apply` and `audit` need is imported when they ask, so that `check` starts fast.
 """
 
 import shlex
-from collections.abc import Collection, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
-from ...deploy.adoption import Adoption
 from ...deploy.layout import Body
-from ...deploy.targets import Target
 from ...formats.text import shown
 from ...model.catalog import Toolbox
 from ...model.findings import Finding
 from ...model.policy import Policy
-from ...model.roles import Agent, Role
+from ...model.roles import Agent
 from ...model.surface import Files, Surface
 from ...model.team import Team
-from ...proof.subjects import Cause
-from ..base import Audit, Live
+from ..base import Fallback, Installation, Live
 from .emit import emit
-from .facts import LAUNCHER, NATIVE_MCP, START_SCRIPT
-from .judge import why_not_callable
+from .facts import NATIVE_MCP, START_SCRIPT
+from .judge import judged
 from .native import native_servers
 from .read_back import read_back
-from .restrict import group_faults, reserved_names, restrict
-from .with_adapter import PiWithAdapter
+from .restrict import group_faults, member_faults, reserved_names, restrict
+from .with_adapter import ADAPTER_FACTS, WithAdapter
 
 
-class Pi(PiWithAdapter):
-    name = "pi"
-    servers_file = NATIVE_MCP
+class Pi(WithAdapter):
+    facts = replace(ADAPTER_FACTS, servers_file=NATIVE_MCP)
 
-    def runs_member(self, name: str, team: Team) -> bool:
-        return name == team.leader
+    def restrict(self, agent: Agent, toolbox: Toolbox) -> tuple[Agent, list[Finding]]:
+        return restrict(agent, toolbox)
 
-    def check_names(self, policy: Policy, toolbox: Toolbox) -> Iterator[Finding]:
-        yield from reserved_names(toolbox)
-        yield from group_faults(policy)
-
-    def restrict(self, role: Role, member: bool, toolbox: Toolbox) -> tuple[Role, list[Finding]]:
-        return restrict(role, member, toolbox)
-
-    def emit(self, agent: Agent, toolbox: Toolbox) -> Files:
+    def write(self, agent: Agent, toolbox: Toolbox) -> Files:
         return emit(agent, toolbox)
 
-    def read_back(self, files: Files, toolbox: Toolbox) -> Surface:
-        return read_back(files, toolbox)
+    def read(self, files: Files, agent: Agent, toolbox: Toolbox) -> Surface:
+        return judged(read_back(files, toolbox), agent)
 
-    def policy_name(self, name: str, toolbox: Toolbox) -> str | None:
-        return native_servers({}, toolbox).policy_names.get(name)
+    def install(self, body: Body, files: Files, take_over: bool) -> Installation:
+        from .targets import apply_advice, targets
 
-    def why_not_callable(self, tool: str, role: Role, surface: Surface) -> Cause | None:
-        if tool not in surface.held:
-            return None
-        if tool in LAUNCHER.office_only:
-            return Cause(
-                reason="pi-oficinas registers it for offices only", help="remove or deny it"
-            )
-        return why_not_callable(tool, role, surface)
+        return Installation(targets=targets(body, files), advice=partial(apply_advice, body))
 
-    def targets(self, body: Body, files: Files) -> Iterable[Target]:
-        from .targets import targets
-
-        return targets(body, files)
-
-    def apply_advice(self, body: Body, changing: Collection[Path]) -> Iterable[str]:
-        from .targets import apply_advice
-
-        return apply_advice(body, changing)
-
-    def read_live(self, body: Body, without: Collection[Path] = ()) -> Live:
+    def read_body(self, body: Body, artifact: Files) -> Live:
+        from .audit import body_findings, stores_of
         from .live import read_live
 
-        return read_live(body, without)
-
-    def audit(self, body: Body, live: Live) -> Audit:
-        from .audit import audit
-
-        return audit(body, live)
-
-    def audit_team_file(self, path: Path, base: Path) -> Iterable[Finding]:
-        from .audit_setup import team_file_findings
-
-        return team_file_findings(path, base)
+        live = read_live(body)
+        return live._replace(findings=body_findings(body, live), stores=stores_of(live))
 
     def restart_hint(self, body: Body, deployed: bool) -> str:
         script = body.folder / START_SCRIPT
@@ -91,9 +56,18 @@ class Pi(PiWithAdapter):
             return f"quit Pi, then run {shlex.quote(shown(script))}"
         return "restart Pi"
 
-    def adopt(self, body: Body) -> Adoption | None:
-        from .adopt import adopt
+    def fall_back(self, body: Body) -> Fallback:
+        from .fallback import fall_back
+        from .live import read_live
 
-        if not (body.folder / ".pi").is_dir():
-            return None
-        return adopt(body, self.read_live(body), office=False)
+        return fall_back(body, read_live)
+
+    def check_names(self, policy: Policy, toolbox: Toolbox) -> Iterator[Finding]:
+        yield from reserved_names(toolbox)
+        yield from group_faults(policy)
+
+    def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
+        return member_faults(agents)
+
+    def policy_name(self, name: str, toolbox: Toolbox) -> str | None:
+        return native_servers({}, toolbox).policy_names.get(name)

@@ -13,6 +13,7 @@ from ...model.surface import Names
 from .card import CardRefused, card_text, enabled_values
 from .facts import PI
 from .places import card_in, helper_name, user_folder
+from .team import leader_of, offices_of
 
 _NAME = re.compile(r"[\w*][\w*-]*")
 # What a card with no `tools` key gets.
@@ -67,8 +68,8 @@ def other_cards(body: Body) -> Iterator[Path]:
     """
     team = body.layout.team
     proved = {helper_name(body.agent.name)}
-    if team and body.agent.name == team.leader:
-        proved.update(team.offices, map(helper_name, team.offices))
+    if team and body.agent.name == leader_of(team):
+        proved.update(offices_of(team), map(helper_name, offices_of(team)))
     own = sorted(card_in(body.folder, "*").parent.glob("*.md"))
     # A card of the project's replaces the user's of that name.
     shared = sorted((user_folder(body.layout, body.folder) / "agents").glob("*.md"))

@@ -1,9 +1,11 @@
 """What Cerebro and codemode add to each request on Pi, from the parts of that request."""
 
+from dataclasses import replace
+
 from ...model.catalog import Toolbox
 from ...model.surface import Surface, Tokens
 from ..tokens import USUAL_SIZE, declared_tokens, tokens_in
-from .facts import ADAPTER, PI
+from .facts import ADAPTER, PI, TRADITIONAL
 
 PI_1_4, PI_1_9 = "Pi 1.4", "Pi 1.9 and later"
 
@@ -15,18 +17,22 @@ def estimate(surface: Surface, toolbox: Toolbox) -> Tokens:
     if PI.codemode in surface.direct:
         on_1_4 += _codemode_on_1_4(surface, toolbox)
         on_1_9 += _codemode_on_1_9(surface, toolbox)
-    tokens = Tokens(estimated=on_1_4, traditional=declared.traditional, unsized=declared.unsized)
-    tokens.by_version = {PI_1_4: on_1_4, PI_1_9: on_1_9}
-    return tokens
+    return replace(
+        declared,
+        estimated=on_1_4,
+        baseline="in traditional mode",
+        by_version={PI_1_4: on_1_4, PI_1_9: on_1_9},
+        why_more=_why_more(on_1_4 - declared.all_direct, surface, toolbox),
+    )
 
 
-def why_it_costs_more(surface: Surface, toolbox: Toolbox) -> str | None:
-    tokens = estimate(surface, toolbox)
+def _why_more(excess: int, surface: Surface, toolbox: Toolbox) -> str | None:
+    """Why AMA mode costs `excess` more tokens than traditional mode, if it does."""
     has_cerebro = any(name.startswith(ADAPTER.prefix) for name in surface.served)
-    if surface.mode != "ama" or not has_cerebro or tokens.estimated <= tokens.traditional:
+    if excess <= 0 or surface.mode == TRADITIONAL or not has_cerebro:
         return None
     listing, _ = _listing(surface, toolbox, PI.inline_budget_1_4)
-    if tokens.estimated - listing < tokens.traditional:
+    if listing > excess:
         return f"{PI_1_4} lists optional tools in full: give the role `listing_tokens: 0`"
     return f"on {PI_1_4}, too few optional tools to pay for codemode"
 
@@ -56,7 +62,7 @@ def _listing(surface: Surface, toolbox: Toolbox, default_budget: int) -> tuple[i
 
     Native ones Pi never lists.
     """
-    if surface.mode != "ama":
+    if surface.mode == TRADITIONAL:
         return 0, []
     budget = default_budget if surface.listing_tokens is None else surface.listing_tokens
     prices = {}

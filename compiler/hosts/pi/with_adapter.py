@@ -1,74 +1,65 @@
 """The answers that are the same wherever Pi runs with the AMA adapter: by hand, or as an office."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...deploy.layout import Body
 from ...model import ids
-from ...model.catalog import Toolbox
-from ...model.findings import Finding
-from ...model.roles import Agent, Role
-from ...model.surface import Surface, Tokens
-from ...model.team import Team
+from ...model.runtime import RuntimeFacts
 from ...proof.graph import Graph
-from ...proof.subjects import UnknownTool
-from ..base import Runtime, Sessions
+from ..base import Sessions
 from .assumptions import assumptions
-from .facts import ADAPTER, ALLOWLIST, FLAG, HELPER, HERRAMIENTAS, LAUNCHER, PI
-from .judge import judge, unknown_tool
-from .tokens import estimate, why_it_costs_more
+from .facts import ADAPTER, ALLOWLIST, HELPER, HERRAMIENTAS, LAUNCHER, PI
+from .team import LEADER_RUNTIME, OFFICE_RUNTIME
+from .tokens import estimate
 
-_TITLES: Mapping[str, str] = {
-    ids.AMA_INACTIVE: "The runtime will really start in AMA mode, with codemode.",
-    ids.UNREACHABLE: "Every granted tool, and every tool that a skill or the launcher's gate needs, can be called.",
-    ids.UNGRANTED_TOOL: "Every callable tool was granted, or added by the launcher.",
-}
-
-
-class PiWithAdapter(Runtime):
-    main_file = ALLOWLIST
-    helper_file = HELPER
-    required_files = (ALLOWLIST, HERRAMIENTAS)
+ADAPTER_FACTS = RuntimeFacts(
+    name=LEADER_RUNTIME,
+    tokens=estimate,
+    main_file=ALLOWLIST,
+    helper_file=HELPER,
+    required_files=(ALLOWLIST, HERRAMIENTAS),
     # The adapter reads this one again at each prompt.
-    reread_files = (HERRAMIENTAS,)
-    settings = ("body", "helper", "mode")
-    own_tools = frozenset([PI.codemode, ADAPTER.activator])
-    messengers = dict.fromkeys(LAUNCHER.messengers, ADAPTER.catalog)
-    all_direct = "in traditional mode"
-    rule_titles = _TITLES
+    reread_files=(HERRAMIENTAS,),
+    settings=("body", "helper", "mode"),
+    own_tools=frozenset([PI.codemode, ADAPTER.activator]),
+    messengers=dict.fromkeys(LAUNCHER.messengers, ADAPTER.catalog),
+    unknown_tools={
+        ADAPTER.leader_client_exception: "host",
+        f"{ADAPTER.leader_client_prefix}*": "leader",
+        f"{ADAPTER.prefix}*": "server",
+        f"{PI.mcp_prefix}*": "server",
+        "*": "host",
+    },
+    rule_titles={
+        ids.AMA_INACTIVE: "The runtime will really start in AMA mode, with codemode.",
+        ids.UNREACHABLE: "Every granted tool, and every tool that a skill or the launcher's gate needs, can be called.",
+        ids.UNGRANTED_TOOL: "Every callable tool was granted, or added by the launcher.",
+    },
+    glossary={
+        "Pi": "The program in which these agents run.",
+        "allowlist": "The names of the only tools that Pi gives an agent.",
+        "launcher": "The pi-oficinas script that starts each agent but the leader. It adds some tools.",
+        "office": "An agent of a pi-oficinas team, other than its leader.",
+        "gate": "The launcher's test of an agent that it has just started.",
+        "card": "The file that describes an agent or a helper to the launcher.",
+        "AMA mode": "A few server tools are direct, and the rest are on demand.",
+        "traditional mode": "Every server tool that the agent has is direct.",
+        "codemode": "Pi's tool for calling on-demand tools from a script.",
+        "activator": "The tool with which an agent switches on a group of tools.",
+    },
+)
 
-    def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
-        for agent in agents:
-            if agent.runtime == self.name and agent.member and agent.body:
-                message = "has its body from the team file"
-                yield Finding(
-                    rule=ids.POLICY,
-                    message=message,
-                    at=agent.setting_at("body"),
-                    help="remove `body`",
-                ).about(agent.name)
 
-    def judge(self, role: Role, surface: Surface) -> Iterable[Finding]:
-        return judge(role, surface)
-
-    def unknown_tool(self, name: str) -> UnknownTool:
-        return unknown_tool(name)
-
-    def tokens(self, surface: Surface, toolbox: Toolbox) -> Tokens:
-        return estimate(surface, toolbox)
-
-    def why_it_costs_more(self, surface: Surface, toolbox: Toolbox) -> str | None:
-        return why_it_costs_more(surface, toolbox)
-
+class WithAdapter:
     def assumptions(self, graph: Graph, live: bool) -> Iterable[str]:
-        on_pi = [peers for peers in graph.subjects if isinstance(peers.runtime, PiWithAdapter)]
-        return assumptions(on_pi, graph, live)
+        names = (LEADER_RUNTIME, OFFICE_RUNTIME)
+        return assumptions(
+            [each for each in graph.subjects if each.runtime.name in names], graph, live
+        )
 
-    def config_file(self, body: Body) -> Path:
-        return body.folder / ".pi" / HERRAMIENTAS
-
-    def fallback_removes(self, body: Body) -> Collection[Path]:
-        return [body.folder / ".pi" / FLAG]
+    def config_files(self, body: Body) -> Sequence[Path]:
+        return [body.folder / ".pi" / HERRAMIENTAS]
 
     def sessions(self) -> Sessions:
         from .sessions import PiSessions

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...model.surface import Names
-from .policy_text import HEAD, joined, key_text, list_text
+from ...policy.text import HEAD, joined, key_text, list_text
 
 
 class HostedDraft(NamedTuple):

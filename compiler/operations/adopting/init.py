@@ -1,36 +1,24 @@
 """`amac init`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ...artifacts.single_file import create_file, refuse_existing
-from ...deploy.adoption import Adoption
 from ...formats.text import read_bytes, shown
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import TEAM_FILE
+from ...hosts.team_file import Departure
 from ...model.findings import BadInput, CannotRun, has_errors
-from ...model.policy import Policy
 from ...model.surface import Surface
 from ...policy.include import Source
-from ...policy.roles import Roles
 from ..bodies import bodies_of, layout_of
 from ..compiling.build import Build
 from ..deploying.memory import old_memory_note
 from ..locate import POLICY_FILES, AnyPath, Paths, locate
-from ..project import Project, load_project
-from . import policy_text
+from ..project import load_project
 
 _KEEP = "move it away first, or edit it"
-
-
-class Departure(NamedTuple):
-    """A way in which the new policy differs from what an agent had."""
-
-    agent: str
-    tool: str
-    gained: bool
-    reason: str
 
 
 class Init(NamedTuple):
@@ -70,28 +58,14 @@ def init(
     if base is not None:
         layout.require_base()
 
-    adoptions = {}
-    notes: list[str] = []
-    for name, body in bodies_of(project, layout).items():
-        if adoption := RUNTIMES[body.agent.runtime].adopt(body):
-            adoptions[name] = adoption
-            notes += adoption.caveats
-    if not adoptions:
-        notes.append(
-            f"no body was found under {shown(layout.base)}, so this is a starter; see `--base`"
-        )
-
-    notes += old_memory_note()
-
-    texts = _texts(project, adoptions, policy_file)
-    files = {path: text.encode() for path, text in texts.items()}
-    after = _compiled(paths._replace(policy=policy_file), files)
-    _create_all(files)
-    departures: list[Departure] = []
-    for name, adoption in adoptions.items():
-        departures += _departures(name, adoption, after[name])
+    draft = TEAM_FILE.draft(layout, bodies_of(project, layout), policy_file)
+    after = _compiled(paths._replace(policy=policy_file), draft.files)
+    _create_all(draft.files)
     return Init(
-        files=list(map(shown, texts)), adopted=list(adoptions), departures=departures, notes=notes
+        files=list(map(shown, draft.files)),
+        adopted=draft.agents,
+        departures=draft.departures(after),
+        notes=[*draft.notes, *old_memory_note()],
     )
 
 
@@ -108,7 +82,7 @@ def _from_hosts(
     configs = list(dict.fromkeys(config_at(Path(file)) for file in named))
     configs = configs or configs_in(paths.root)
     if not configs:
-        message = "there is no host's config with servers here, and no `equipo.json`"
+        message = f"there is no host's config with servers here, and no `{TEAM_FILE.name}`"
         raise CannotRun(message, "name a config with `--from`, or a team file with `--team`")
     from .from_hosts import draft_policy
 
@@ -141,25 +115,8 @@ def _create_all(files: Mapping[Path, bytes]) -> None:
         raise
 
 
-def _texts(
-    project: Project, adoptions: Mapping[str, Adoption], policy_file: Path
-) -> dict[Path, str]:
-    assert project.team is not None
-    if not adoptions:
-        return {policy_file: policy_text.starter(project.team)}
-    texts = {}
-    extensions = frozenset().union(*(adoption.extensions for adoption in adoptions.values()))
-    if extensions:
-        catalog_file = project.paths.root / policy_text.EXTENSIONS_FILE
-        texts[catalog_file] = policy_text.extensions_catalog(extensions)
-    roles = Roles(Policy(), project.toolbox, skills={}, findings=[])
-    built_in = {name: roles[name] for name in ("subagente", "lider", "mini")}
-    texts[policy_file] = policy_text.adopted(project.team, adoptions, built_in, project.toolbox)
-    return texts
-
-
 def _compiled(paths: Paths, files: Mapping[Path, bytes]) -> dict[str, Surface]:
-    """The policy is compiled before it is written. What is reported is the difference it makes."""
+    """Each agent's surface under files that are not written yet. Raises if they do not compile."""
 
     def read(path: Path) -> bytes:
         return files[path] if path in files else read_bytes(path)
@@ -170,19 +127,3 @@ def _compiled(paths: Paths, files: Mapping[Path, bytes]) -> dict[str, Surface]:
     if has_errors(problems):
         raise BadInput(*problems)
     return {subject.agent.name: subject.surface for subject in proof.subjects}
-
-
-def _departures(name: str, adoption: Adoption, after: Surface) -> Iterator[Departure]:
-    before = adoption.before
-    lost = sorted(before.callable_tools - after.callable_tools)
-    gained = sorted(after.callable_tools - before.callable_tools)
-    for tool in (*lost, *gained):
-        reason = adoption.reasons.get(tool, "it comes with the role")
-        yield Departure(agent=name, tool=tool, gained=tool in gained, reason=reason)
-    for tool in sorted(before.helper_tools ^ after.helper_tools):
-        is_gain = tool in after.helper_tools
-        if is_gain:
-            reason = "a helper card needs at least one tool"
-        else:
-            reason = "a leak closed: not allowed to this helper"
-        yield Departure(agent=f"mini-{name}", tool=tool, gained=is_gain, reason=reason)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from ...deploy.layout import Body
@@ -10,16 +9,14 @@ from ...deploy.ledger import Ledger
 from ...deploy.plan import Planner, missing_body
 from ...deploy.stores import store_findings
 from ...formats.text import shown
-from ...hosts.assumptions import assumptions
 from ...hosts.base import Live
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import RUNTIMES, TEAM_FILE, assumptions
 from ...model import ids
 from ...model.findings import BadInput, CannotRun, Finding, Location
-from ...model.roles import DEFAULT_PROFILE, Role
 from ...model.server import Server
-from ...model.surface import Surface
+from ...model.surface import Files, Surface
 from ...model.words import listing, quote
-from ...policy.load import built_in_policy
+from ...policy.agents import role_without_grants
 from ...proof.prove import Proof, prove
 from ...proof.subjects import Subject
 from ..bodies import bodies_of, layout_of, open_ledger
@@ -68,9 +65,8 @@ def audit(
     about_agents = [*proof.findings, *run.findings, *store_findings(run.stores)]
     about_agents.sort(key=lambda finding: (finding.severity, finding.agent or ""))
     findings = [_as_deployed(finding, proof) for finding in project.findings]
-    for runtime in RUNTIMES.values():
-        if project.paths.team:
-            findings += runtime.audit_team_file(project.paths.team, layout.base)
+    if project.paths.team:
+        findings += TEAM_FILE.audit(project.paths.team, layout.base)
     findings += about_agents
     for subject in proof.subjects:
         if subject.is_rolled_back:
@@ -109,19 +105,6 @@ def _needed_for(asked: Collection[str], subjects: list[Subject]) -> list[Subject
     return own
 
 
-def role_without_policy(surface: Surface, is_an_office: bool) -> Role:
-    """It grants nothing, and has the cap that the body claims. An office may claim no higher one."""
-    if is_an_office or surface.profile is None:
-        return _bare_role(DEFAULT_PROFILE)
-    return _bare_role(surface.profile)
-
-
-@cache
-def _bare_role(profile: str) -> Role:
-    cap = built_in_policy().profiles[profile].cap
-    return Role(name=profile, profile=profile, cap=cap.most if cap else 0)
-
-
 def _written(surface: Surface) -> dict[str, Server]:
     return {server.name: server.written for server in surface.servers}
 
@@ -153,19 +136,22 @@ class _TeamAudit:
             return
         agent, runtime = body.agent, RUNTIMES[body.agent.runtime]
         self._compare_with_artifact(body)
-        live = runtime.read_live(body) or self._artifact_in_use(body)
-        found = runtime.audit(body, live)
-        self.findings += found.findings
-        self.stores += [(agent.name, store) for store in found.stores]
+        artifact: Files = {}
+        if runtime.facts.reads_artifact:
+            artifact = self.build.checked_in(agent.name)
+            self.findings += self.build.artifacts[agent.name].findings
+        live = runtime.read_body(body, artifact)
+        self.findings += live.findings
+        self.stores += [(agent.name, store) for store in live.stores]
         subject = Subject(
             agent=agent,
-            runtime=runtime,
-            surface=found.surface or live.surface,
+            runtime=runtime.facts,
+            surface=live.surface,
             place=live.place,
             is_rolled_back=self._runs_a_rollback(agent.name, live),
         )
         if not self.build.project.paths.policy:
-            subject = self._without_policy(subject, body, live)
+            subject = self._without_policy(subject, live)
         self.subjects.append(subject)
 
     def _runs_a_rollback(self, name: str, live: Live) -> bool:
@@ -202,20 +188,8 @@ class _TeamAudit:
         )
         self.findings.append(finding.about(name))
 
-    def _artifact_in_use(self, body: Body) -> Live:
-        """For a runtime that obeys the checked-in artifact, that is what is deployed."""
-        name = body.agent.name
-        files = self.build.checked_in(name)
-        self.findings += self.build.artifacts[name].findings
-        return Live(
-            surface=self.build.surface(name, files),
-            files=files,
-            folder=body.artifact,
-            places={file: self.build.folder.place(name, file) for file in files},
-        )
-
-    def _without_policy(self, subject: Subject, body: Body, live: Live) -> Subject:
-        agent, team = subject.agent, body.layout.team
+    def _without_policy(self, subject: Subject, live: Live) -> Subject:
+        agent = subject.agent
         if helper := live.surface.helper:
             message, at = "has a helper card that no policy declares", live.place(helper.file, None)
             finding = Finding(
@@ -226,9 +200,9 @@ class _TeamAudit:
                 severity="warning",
             )
             self.findings.append(finding.about(agent.name))
-        role = role_without_policy(
-            live.surface, is_an_office=team is not None and agent.name in team.offices
-        )
+        # The body may claim a profile with a lower cap than its built-in role's, but no higher one.
+        claimed = role_without_grants(live.surface.profile or agent.role.profile)
+        role = min(claimed, role_without_grants(agent.role.profile), key=lambda role: role.cap)
         return subject._replace(
             agent=replace(agent, role=role), is_rolled_back=False, has_policy=False
         )

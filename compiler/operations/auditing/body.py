@@ -1,21 +1,18 @@
-"""`amac audit BODY`: one Pi folder, with no team."""
+"""`amac audit BODY`: one agent's folder, with no team."""
 
 import os
 from pathlib import Path
 
 from ...deploy.stores import store_findings
 from ...formats.text import shown
-from ...hosts.assumptions import assumptions
-from ...hosts.lone_body import read_lone_body
-from ...model.findings import CannotRun, Finding, Location
-from ...model.roles import Agent
+from ...hosts.registry import RUNTIMES, assumptions, read_folder
+from ...model.findings import CannotRun, Finding
 from ...model.words import quote
 from ...policy.include import ON_DISK
 from ...proof.prove import prove
 from ...proof.subjects import Claim, Subject
 from ..project import AnyPath, Paths, load_policy_and_catalogs
 from ..result import Result
-from .audit import role_without_policy
 
 
 def audit_body(
@@ -27,7 +24,7 @@ def audit_body(
     policy: AnyPath | None = None,
     strict: bool = False,
 ) -> Result:
-    """One folder, with `tools` as Pi's `--tools` if given. A policy gives only its catalogs."""
+    """One folder, with `tools` as its allowlist if given. A policy gives only its catalogs."""
     folder = Path(os.path.abspath(body))
     if not folder.is_dir():
         raise CannotRun(f"{quote(shown(folder))} is not a folder", "name an agent's working folder")
@@ -38,25 +35,21 @@ def audit_body(
     _, toolbox = load_policy_and_catalogs(paths, ON_DISK, findings)
 
     inventory_file = None if inventory is None else Path(inventory)
-    lone = read_lone_body(folder, toolbox, tools, inventory_file, host_tools)
-    runtime = lone.runtime
-    role = role_without_policy(lone.live.surface, lone.is_an_office)
+    agent, live, advice = read_folder(folder, toolbox, tools, inventory_file, host_tools)
     subject = Subject(
-        agent=Agent(name=lone.name, role=role, runtime=runtime.name, at=Location(shown(folder))),
-        runtime=runtime,
-        surface=lone.live.surface,
-        place=lone.live.place,
+        agent=agent,
+        runtime=RUNTIMES[agent.runtime].facts,
+        surface=live.surface,
+        place=live.place,
         has_policy=False,
     )
     proof = prove(Claim(toolbox=toolbox), [subject])
-    around = lone.audit()
-    findings += lone.weighed(proof.findings)
-    findings += around.findings
-    findings += store_findings((lone.name, store) for store in around.stores)
+    findings += [*proof.findings, *live.findings]
+    findings += store_findings((agent.name, store) for store in live.stores)
     result = Result(
         findings=findings,
         proof=proof,
         assumptions=assumptions(proof, live=True),
-        advice=list(lone.advice()),
+        advice=advice,
     )
     return result.strictly() if strict else result

@@ -41,7 +41,7 @@ class AppliedShares:
         """Asked once every body has been planned. Of one that could not be, nothing is known."""
         for name, shares in self._by_agent.items():
             body = bodies.get(name)
-            is_deployed = body and RUNTIMES[body.agent.runtime].config_file(body)
+            is_deployed = body and RUNTIMES[body.agent.runtime].config_files(body)
             if is_deployed and name not in self._planned:
                 continue
             places = []

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...hosts.registry import RUNTIMES
 from ...model.limits import ABOUT_PATHS
 from ...model.words import listing, nearest, quote
 from ...proof.graph import Graph
@@ -14,14 +13,15 @@ _MOST_NAMES = 4
 
 
 def cost_advice(graph: Graph) -> Iterator[str]:
-    """One line in all, with the agents that have each cause."""
-    by_cause: dict[str, list[str]] = defaultdict(list)
+    """A line that names the agents whose requests cost more than with every tool direct, and why."""
+    by_baseline: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for peers in graph.subjects:
-        if cause := RUNTIMES[peers.runtime.name].why_it_costs_more(peers.surface, graph.toolbox):
-            by_cause[cause] += graph.agents_of(peers)
-    parts = [f"{listing(names, _MOST_NAMES)} ({cause})" for cause, names in by_cause.items()]
-    if parts:
-        yield f"a request costs more tokens than in traditional mode for {'; '.join(parts)}"
+        tokens = peers.runtime.tokens(peers.surface, graph.toolbox)
+        if tokens.why_more:
+            by_baseline[tokens.baseline][tokens.why_more] += graph.agents_of(peers)
+    for baseline, by_cause in by_baseline.items():
+        parts = [f"{listing(names, _MOST_NAMES)} ({cause})" for cause, names in by_cause.items()]
+        yield f"a request costs more tokens than {baseline} for {'; '.join(parts)}"
 
 
 def folder_advice(graph: Graph, root: Path) -> Iterator[str]:

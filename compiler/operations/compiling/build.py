@@ -9,7 +9,7 @@ from ...artifacts.manifest import MANIFEST, conflicted
 from ...artifacts.states import Artifact, ArtifactsFolder, Output
 from ...formats.text import shown
 from ...hosts.emit import skills_file
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import RUNTIMES, TEAM_FILE
 from ...model import ids
 from ...model.findings import Finding, Location
 from ...model.policy import Skill
@@ -33,7 +33,7 @@ class Build:
 
     def __init__(self, project: Project, moving_on: bool = False) -> None:
         self.project = project
-        required = {name: runtime.required_files for name, runtime in RUNTIMES.items()}
+        required = {name: runtime.facts.required_files for name, runtime in RUNTIMES.items()}
         self.folder = ArtifactsFolder(project.paths.out, required)
         self.today = {}
         self.artifacts = {}
@@ -85,7 +85,7 @@ class Build:
         for name, agent in self.project.agents.items():
             subject = Subject(
                 agent=agent,
-                runtime=RUNTIMES[agent.runtime],
+                runtime=RUNTIMES[agent.runtime].facts,
                 surface=self.surface(name, instead.get(name, self.today[name].files)),
                 place=partial(self.folder.place, name),
                 is_rolled_back=name in instead and self.artifacts[name].state == "rolled-back",
@@ -133,8 +133,7 @@ class Build:
     def notes(self) -> list[str]:
         if self.project.paths.policy:
             return []
-        roles = "the leader has built-in role `lider`, and every office `subagente`"
-        return [f"there is no policy, so {roles}"]
+        return [f"there is no policy, so {TEAM_FILE.usual_roles}"]
 
     def rollback_warning(self, name: str, proof: Proof) -> Finding:
         differences = _differences(proof.outdated.get(name, []))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...artifacts.manifest import MANIFEST
-from ...hosts.assumptions import assumptions
+from ...hosts.registry import assumptions
 from ...model import ids
 from ...model.findings import Finding, has_errors
 from ...model.words import quote

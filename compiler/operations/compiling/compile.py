@@ -7,7 +7,7 @@ from ...artifacts.exclusive import exclusive
 from ...artifacts.manifest import MANIFEST
 from ...artifacts.states import Orphan
 from ...artifacts.write import install
-from ...hosts.assumptions import assumptions
+from ...hosts.registry import assumptions
 from ...model import ids
 from ...model.findings import CannotRun, Finding, has_errors
 from ...model.words import listing, quote

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from ...artifacts.states import Orphan
 from ...formats.text import read_bytes, shown
-from ...hosts.registry import has_team_members
+from ...hosts.registry import TEAM_FILE, has_team_members
 from ...model import ids
 from ...model.findings import BadInput, Finding
 from ...model.team import Team
 from ...model.words import listing, quote
-from ...policy.team import load_team
 from .build import Build
 
 
@@ -30,13 +29,13 @@ def another_teams_artifacts(build: Build, orphans: list[Orphan]) -> Iterator[Fin
 def _is_the_same_team(build: Build, leaving: set[str]) -> bool:
     """It has the same leader, and no team file nearby has exactly the members that were compiled."""
     team, paths = build.project.team, build.project.paths
-    if team is None or paths.team is None or not build.artifacts[team.leader].files:
+    if team is None or paths.team is None or not build.artifacts[team.name].files:
         return False
-    if any(build.artifacts[office].files for office in team.offices):
+    if any(build.artifacts[office].files for office in team.members.keys() - {team.name}):
         return True
     for folder in {paths.out.parent, paths.team.parent}:
         for other in _teams_in(folder):
-            if other.leader == team.leader and leaving.issuperset(other.offices):
+            if other.name == team.name and leaving.issuperset(other.members.keys() - {other.name}):
                 return False
     return True
 
@@ -44,4 +43,4 @@ def _is_the_same_team(build: Build, leaving: set[str]) -> bool:
 def _teams_in(folder: Path) -> Iterator[Team]:
     for path in sorted(folder.glob("*.json")):
         with suppress(BadInput, OSError):
-            yield load_team(read_bytes(path), shown(path), findings=[])
+            yield TEAM_FILE.load(read_bytes(path), shown(path), findings=[])

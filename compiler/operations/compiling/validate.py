@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from ...catalog.load import load_catalog
@@ -13,8 +12,7 @@ from ...catalog.selectors import Matcher
 from ...catalog.tool_list import DEFINITIONS_SUFFIX
 from ...formats.text import BOM, MAX_BYTES, read_bytes, shown
 from ...formats.yaml_file import parse_yaml
-from ...hosts.pi.adapter_files import load_flag, load_herramientas
-from ...hosts.registry import RUNTIMES, agent_findings, checked_toolbox
+from ...hosts.registry import RUNTIMES, TEAM_FILE, checked_toolbox
 from ...model import ids
 from ...model.findings import BadInput, CannotRun, Finding, Location
 from ...model.policy import Policy
@@ -25,7 +23,6 @@ from ...policy.include import ON_DISK, Source, load_whole_policy
 from ...policy.roles import Roles
 from ...policy.rules import resolve_rules
 from ...policy.skills import load_skills
-from ...policy.team import load_team
 from ...policy.tests import resolve_tests
 from ..catalogs.lookup import is_about_reaches
 from ..locate import POLICY_FILES, AnyPath, Paths
@@ -37,11 +34,6 @@ _YAML = (".yaml", ".yml")
 _CATALOG_KEYS = ("catalog", "kind", "prefix", "server", "tools")
 _CATALOG_NAME = re.compile(rb"""^catalog:[ \t]+["']?\w""", re.MULTILINE)
 _CATALOG_BODY = re.compile(rb"^(version:[ \t]+1\s*(#|$)|tools:)", re.MULTILINE)
-_JSON_KEYS = {
-    "equipo": rb"lider_body|oficinas",
-    "herramientas": rb"base|grupos",
-    "cerebro-surface": rb"mode|perfil",
-}
 
 
 def validate(
@@ -138,14 +130,14 @@ def _start(path: Path) -> bytes:
 
 
 def _kind(path: Path, data: bytes) -> str:
-    for kind in _JSON_KEYS:
+    for kind in TEAM_FILE.kinds:
         if path.name.startswith(kind) and ".json" in path.suffixes:
             return kind
     if path.name in POLICY_FILES:
         return "policy"
     if path.suffix in _YAML:
         return _yaml_kind(path, data)
-    for kind, keys in _JSON_KEYS.items():
+    for kind, (keys, _) in TEAM_FILE.kinds.items():
         if re.search(rb'"(%s)"\s*:' % keys, data):
             return kind
     message = "cannot tell what kind of file this is"
@@ -165,27 +157,6 @@ def _yaml_kind(path: Path, data: bytes) -> str:
     if not isinstance(top, dict) or "roles" in top or "agents" in top:
         return "policy"
     return "policy" if top.keys().isdisjoint(_CATALOG_KEYS) else "catalog"
-
-
-def _adapter_file(
-    load: Callable[[bytes, str], object], path: Path, data: bytes, findings: list[Finding]
-) -> None:
-    try:
-        load(data, shown(path))
-    except BadInput as error:
-        for cause in error.findings:
-            message = f"falls back to traditional mode: {cause.message}"
-            findings.append(replace(cause, rule=ids.AMA_INACTIVE, message=message))
-
-
-def _team(path: Path, data: bytes, findings: list[Finding]) -> None:
-    try:
-        team = load_team(data, shown(path), findings, bom="error")
-    except BadInput as error:
-        for cause in error.findings:
-            findings.append(replace(cause, message=f"the adapter stops Pi: {cause.message}"))
-    else:
-        findings += agent_findings([], team)
 
 
 def _policy(path: Path, data: bytes, findings: list[Finding]) -> None:
@@ -220,7 +191,5 @@ def _catalog(path: Path, data: bytes, findings: list[Finding]) -> None:
 KINDS: dict[str, _Validator] = {
     "policy": _policy,
     "catalog": _catalog,
-    "equipo": _team,
-    "herramientas": partial(_adapter_file, load_herramientas),
-    "cerebro-surface": partial(_adapter_file, load_flag),
+    **{name: kind.check for name, kind in TEAM_FILE.kinds.items()},
 }

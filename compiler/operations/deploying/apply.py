@@ -10,8 +10,8 @@ from ...deploy.changes import FileChange
 from ...deploy.layout import Body
 from ...deploy.ledger import Ledger
 from ...formats.text import shown
-from ...hosts.base import Live
-from ...hosts.registry import RUNTIMES
+from ...hosts.base import FallsBack, Live
+from ...hosts.registry import RUNTIMES, fallback_of
 from ...model import ids
 from ...model.findings import BadInput, CannotRun, Finding, has_errors
 from ...model.host_tools import HOST_TOOLS
@@ -25,7 +25,7 @@ from ..compiling.check import check_build
 from ..narrow import concerning
 from ..project import AnyPath, Project, open_project
 from .memory import old_memory_advice
-from .plan import Plans, departed, plan_deployment, plan_fallback, prepare_stores
+from .plan import Plans, departed, installation, plan_deployment, plan_fallback, prepare_stores
 
 _STOP_IT = "stop it, if it still runs: the policy gives it no body now"
 
@@ -85,11 +85,13 @@ def apply(
             versions |= {name: content_digest(digests(build.checked_in(name))) for name in bodies}
             findings += _undeclared_helpers(before, after)
             findings += _ways_round(build, bodies, take_over)
+            advice = _advice(build, bodies, plans, take_over)
         else:
-            plans = plan_fallback(bodies, every_body, ledger, force)
-            after = {name: live.surface for name, live in _read_live(bodies, fallen=True).items()}
+            fallbacks = {name: back for name, body in bodies.items() if (back := fallback_of(body))}
+            plans = plan_fallback(fallbacks, every_body, ledger, force)
+            after = {name: back.surface for name, back in fallbacks.items()}
+            advice = list(_fallback_advice(bodies, after))
         running = ledger.state().artifacts
-        advice = list(dict.fromkeys(_advice(bodies, plans, traditional)))
         if build:
             renewed = [name for name in bodies if running.get(name) != versions[name]]
             advice += old_memory_advice(renewed, build, layout)
@@ -148,7 +150,7 @@ def _chosen(
     bodies, left_out = {}, []
     for agent in map(project.agent, names or project.agents):
         body, runtime = every_body.get(agent.name), RUNTIMES[agent.runtime]
-        if body and (runtime.fallback_removes(body) if traditional else runtime.config_file(body)):
+        if body and (isinstance(runtime, FallsBack) if traditional else runtime.config_files(body)):
             bodies[agent.name] = body
         else:
             left_out.append(agent.name)
@@ -192,33 +194,37 @@ def undo_interrupted(ledger: Ledger, dry_run: bool) -> list[str]:
     return ["an interrupted `apply` was undone first"]
 
 
-def _advice(bodies: Mapping[str, Body], plans: Plans, traditional: bool) -> Iterator[str]:
+def _advice(build: Build, bodies: Mapping[str, Body], plans: Plans, take_over: bool) -> list[str]:
+    advice: list[str] = []
     for name, body in bodies.items():
         changing = [change.path for change in plans[name] if change.changes]
-        yield from RUNTIMES[body.agent.runtime].apply_advice(body, changing)
-    undeclared = [name for name, body in bodies.items() if not body.agent.is_traditional]
-    if traditional and undeclared:
-        yield f"the next `apply` ends this, unless the policy gives {listing(undeclared)} `mode: traditional`"
+        advice += installation(build, body, take_over).advice(changing)
+    return list(dict.fromkeys(advice))
+
+
+def _fallback_advice(bodies: Mapping[str, Body], after: Mapping[str, Surface]) -> Iterator[str]:
+    for mode in dict.fromkeys(surface.mode for surface in after.values()):
+        if names := [name for name, body in bodies.items() if body.agent.mode != mode]:
+            yield f"the next `apply` ends this, unless the policy gives {listing(names)} `mode: {mode}`"
 
 
 def _ways_round(build: Build, bodies: Mapping[str, Body], take_over: bool) -> Iterator[Finding]:
-    for name, body in bodies.items():
-        yield from RUNTIMES[body.agent.runtime].ways_round(body, build.checked_in(name), take_over)
+    for body in bodies.values():
+        yield from installation(build, body, take_over).warnings
 
 
-def _read_live(bodies: Mapping[str, Body], fallen: bool = False) -> dict[str, Live]:
-    """`fallen` asks how each would be after `--traditional`."""
+def _read_live(bodies: Mapping[str, Body]) -> dict[str, Live]:
+    """The bodies that hold their own copy of an artifact, as they stand."""
     found = {}
     for name, body in bodies.items():
         runtime = RUNTIMES[body.agent.runtime]
-        without = runtime.fallback_removes(body) if fallen else ()
-        if live := runtime.read_live(body, without):
-            found[name] = live
+        if not runtime.facts.reads_artifact:
+            found[name] = runtime.read_body(body, artifact={})
     return found
 
 
 def _are_read_once(changes: list[FileChange], body: Body) -> bool:
-    reread = RUNTIMES[body.agent.runtime].reread_files
+    reread = RUNTIMES[body.agent.runtime].facts.reread_files
     return any(change.path.name not in reread for change in changes)
 
 
@@ -226,7 +232,9 @@ def _graph(project: Project, surfaces: Mapping[str, Surface]) -> Graph:
     subjects = []
     for name, surface in surfaces.items():
         agent = project.agents[name]
-        subjects.append(Subject(agent=agent, runtime=RUNTIMES[agent.runtime], surface=surface))
+        subjects.append(
+            Subject(agent=agent, runtime=RUNTIMES[agent.runtime].facts, surface=surface)
+        )
     return Graph(project.toolbox, subjects)
 
 

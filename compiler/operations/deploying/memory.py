@@ -83,7 +83,9 @@ def _unused(store: Path) -> Iterator[None]:
 def _own_store(name: str, build: Build, layout: Layout) -> tuple[Path, str] | None:
     """The folder that the agent's stores lie below, and its agentmemory store's path from there."""
     agent = build.project.agents[name]
-    folder = RUNTIMES[agent.runtime].stores_folder(agent, layout)
+    folder = layout.folder_of(agent)
+    if RUNTIMES[agent.runtime].facts.reads_artifact:
+        folder = layout.artifacts.parent
     for server in build.surface(name, build.today[name].files).servers:
         store = server.written.get("env", {}).get(STORE_VARIABLE, "")
         if folder and store.startswith(f"{STORES}/{name}/") and os.pardir not in store.split("/"):

@@ -1,7 +1,7 @@
 """The whole team's changes, checked before anything is written."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,8 +12,9 @@ from ...deploy.layout import Body
 from ...deploy.ledger import Ledger
 from ...deploy.plan import Planner, missing_body, taken_out
 from ...deploy.records import Share
-from ...deploy.targets import PrivateStore, Target, WholeFile
+from ...deploy.targets import PrivateStore
 from ...formats.text import shown
+from ...hosts.base import Fallback, Installation
 from ...hosts.registry import RUNTIMES
 from ...model import ids
 from ...model.findings import BadInput, Finding, Location
@@ -24,11 +25,8 @@ Bodies = Mapping[str, Body]
 Plans = dict[str, list[FileChange]]
 
 
-def _targets(build: Build, body: Body, take_over: bool) -> Iterable[Target]:
-    runtime, files = RUNTIMES[body.agent.runtime], build.checked_in(body.agent.name)
-    if take_over:
-        return runtime.targets_taking_over(body, files)
-    return runtime.targets(body, files)
+def installation(build: Build, body: Body, take_over: bool) -> Installation:
+    return RUNTIMES[body.agent.runtime].install(body, build.checked_in(body.agent.name), take_over)
 
 
 def plan_body(
@@ -36,7 +34,7 @@ def plan_body(
 ) -> list[FileChange]:
     if not body.folder.is_dir():
         raise BadInput(missing_body(body))
-    return planner.plan(body, _targets(build, body, take_over))
+    return planner.plan(body, installation(build, body, take_over).targets)
 
 
 def own_shares(ledger: Ledger) -> dict[Path, Share]:
@@ -66,7 +64,7 @@ def plan_deployment(
     wanted = {change.path for plan in plans.values() for change in plan}
     earlier: dict[Path, Share] = {}
     for name in bodies.keys() & plans.keys():
-        earlier |= RUNTIMES[bodies[name].agent.runtime].shares_from_git(bodies[name])
+        earlier.update(installation(build, bodies[name], take_over).committed)
     for path, share in (dict(sorted(earlier.items())) | own_shares(ledger)).items():
         if share.agent in plans and path not in wanted:
             try:
@@ -76,21 +74,22 @@ def plan_deployment(
     return _checked(plans, [*_shared_configs(every_body), *problems], shares, force)
 
 
-def plan_fallback(bodies: Bodies, every_body: Bodies, ledger: Ledger, force: bool) -> Plans:
+def plan_fallback(
+    fallbacks: Mapping[str, Fallback], every_body: Bodies, ledger: Ledger, force: bool
+) -> Plans:
     shares = ledger.shares()
     planner = Planner(skills=[], applied=shares)
 
-    def removals(body: Body) -> list[FileChange]:
-        paths = RUNTIMES[body.agent.runtime].fallback_removes(body)
-        return planner.plan(body, [WholeFile(path=path, content=None) for path in paths])
+    def plan(body: Body) -> list[FileChange]:
+        return planner.plan(body, fallbacks[body.agent.name].targets)
 
-    plans, problems = _plans(removals, bodies)
+    plans, problems = _plans(plan, {name: every_body[name] for name in fallbacks})
     return _checked(plans, [*_shared_configs(every_body), *problems], shares, force)
 
 
 def prepare_stores(build: Build, bodies: Bodies, take_over: bool = False) -> None:
     for body in bodies.values():
-        for target in _targets(build, body, take_over):
+        for target in installation(build, body, take_over).targets:
             if isinstance(target, PrivateStore):
                 prepare_store(target.folder, target.store, target.server)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...artifacts.single_file import replace_file
 from ...formats.text import shown
-from ...hosts.assumptions import assumptions
+from ...hosts.registry import assumptions
 from ...model.findings import CannotRun
 from ...model.words import whole_lists
 from ...proof.prove import Proof

@@ -102,7 +102,7 @@ def _cell(status: ToolStatus, peers: Peers, graph: Graph) -> Cell:
     if first != status.tool or first in peers.role.denies:
         reason = f"{cell.reason}: {reason}"
     cell = cell._replace(reason=reason)
-    cause = peers.runtime.added_with(first)
+    cause = peers.runtime.added_with.get(first)
     if cause is None:
         return cell._replace(comes_with_runtime=True)
     if cause in peers.role.grants:

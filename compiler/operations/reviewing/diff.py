@@ -10,7 +10,6 @@ from ...artifacts.history import both_sides
 from ...comparison.servers import server_changes
 from ...comparison.surfaces import Side, SurfaceChange, compare, side_of
 from ...comparison.weakening import Safeguards, Weakening, weakenings
-from ...hosts.registry import RUNTIMES
 from ...model.findings import Finding
 from ...model.limits import ABOUT_PATHS
 from ...model.surface import SKILLS
@@ -121,7 +120,7 @@ def _agent_diffs(old: Snapshot, new: Snapshot, is_linked: bool) -> list[AgentDif
         change = change._replace(openings=[*change.openings, *servers])
         if change.empty and files:
             return change._replace(notes=[f"the same tools; {listing(files)} changed"])
-        runtime = RUNTIMES[now.peers.runtime.name]
+        runtime = now.peers.runtime
         if others := files & {SKILLS, runtime.servers_file} - {runtime.main_file}:
             return change._replace(notes=[*change.notes, f"{listing(others)} changed"])
         return change
@@ -138,7 +137,7 @@ def _agent_diffs(old: Snapshot, new: Snapshot, is_linked: bool) -> list[AgentDif
             status, change = "added" if now else "removed", compare_once(was, now)
         restart = False
         if now:
-            restart = bool(files.difference(RUNTIMES[now.peers.runtime.name].reread_files))
+            restart = bool(files.difference(now.peers.runtime.reread_files))
         if files or not change.empty:
             diffs.append(AgentDiff(name=name, status=status, change=change, restart=restart))
     return diffs

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from ...catalog.selectors import Matcher
 from ...enforce.verdict import Verdict, verdict
-from ...hosts.assumptions import assumptions
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import assumptions, policy_name
 from ...model.catalog import Word
 from ...model.findings import CannotRun, Finding, Location
 from ...model.host_tools import BASH, HOST_TOOLS, SHELL, with_shell
@@ -145,8 +144,7 @@ def _as_compiled(project: Project) -> tuple[Result, Graph]:
 def _matching(selector: str, graph: Graph) -> frozenset[str]:
     """Also takes a tool as a runtime spells it. A set is read as a denial would read it."""
     toolbox = graph.toolbox
-    for runtime in RUNTIMES.values():
-        selector = runtime.policy_name(selector, toolbox) or selector
+    selector = policy_name(selector, toolbox)
     known = set(toolbox.tools).union(*(peers.surface.held for peers in graph.subjects))
     known.difference_update(HOST_TOOLS)
     problems: list[Finding] = []

@@ -12,7 +12,7 @@ from ...artifacts.history import Commit
 from ...artifacts.lock import content_digest, lock_path, parse_lock
 from ...artifacts.manifest import MANIFEST, as_lf, digests, parse_manifest
 from ...hosts.compiler import Compiler
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import RUNTIMES, TEAM_FILE
 from ...model.catalog import Toolbox
 from ...model.findings import AmacError, Finding, Location
 from ...model.roles import Agent, Role
@@ -22,7 +22,7 @@ from ...policy.include import Source
 from ...proof.graph import Graph
 from ...proof.subjects import Subject
 from ..compiling.build import Build
-from ..locate import POLICY_FILES, TEAM_FILE, Paths
+from ..locate import POLICY_FILES, Paths
 from ..project import Project, load_policy_and_catalogs, load_project
 
 
@@ -98,7 +98,12 @@ def at_commit(
         agent = _as_in_policy(agent, project or later, with_role=is_newer)
         surface = compiler.surface(artifact.files, agent)
         subjects.append(
-            Subject(agent=agent, runtime=RUNTIMES[agent.runtime], surface=surface, has_policy=False)
+            Subject(
+                agent=agent,
+                runtime=RUNTIMES[agent.runtime].facts,
+                surface=surface,
+                has_policy=False,
+            )
         )
     return Snapshot(
         project=project,
@@ -118,7 +123,7 @@ def _paths_then(paths: Paths, source: Source) -> Paths:
                 return path
         return None
 
-    team = first_there(paths.team or paths.root / TEAM_FILE)
+    team = first_there(paths.team or paths.root / TEAM_FILE.name)
     policy = first_there(paths.policy, *(paths.root / name for name in POLICY_FILES))
     return paths._replace(team=team, policy=policy)
 
@@ -177,7 +182,5 @@ def _as_in_policy(agent: Agent, project: Project | None, with_role: bool) -> Age
     if written := project.agents.get(agent.name):
         role = written.role if with_role else agent.role
         return replace(agent, member=written.member, hosts=written.hosts, role=role)
-    runtime = RUNTIMES[agent.runtime]
-    return replace(
-        agent, member=bool(project.team and runtime.runs_member(agent.name, project.team))
-    )
+    needs_a_team = RUNTIMES[agent.runtime].facts.needs_a_team
+    return replace(agent, member=needs_a_team and project.team is not None)

@@ -4,7 +4,7 @@ import glob
 from collections.abc import Sequence
 
 from ...deploy.backups import Period, periods
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import sessions_of
 from ...model.catalog import Word
 from ...model.findings import CannotRun
 from ...model.words import listing
@@ -36,15 +36,15 @@ def team_items(
     items, silent = [], []
     for name in project.team.members:
         agent = project.agents[name]
-        sessions = RUNTIMES[agent.runtime].sessions()
+        sessions = sessions_of(agent)
         files: list[str] = []
         for pattern in sessions.patterns(agent, layout) if sessions else ():
             files += matching_files(pattern)
         if not files:
             silent.append(name)
         item = Item(
-            house=project.team.leader,
-            role="leader" if name == project.team.leader else "office",
+            house=project.team.name,
+            role="leader" if name == project.team.name else "office",
             body=name,
             owner=name,
             patterns=tuple(Word(text=glob.escape(file), at=agent.at) for file in sorted(files)),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...deploy.layout import Layout
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import RUNTIMES, sessions_of
 from ...model import ids
 from ...model.findings import BadInput, CannotRun, Finding, Location, has_errors
 from ...model.roles import Agent
@@ -133,7 +133,7 @@ def _given_patterns(
 
 def _read(agent: Agent, patterns: list[str], layout: Layout, since: int) -> Activity:
     activity = Activity(agent=agent.name, since=since)
-    sessions = RUNTIMES[agent.runtime].sessions()
+    sessions = sessions_of(agent)
     if sessions is None:
         return activity
     paths: set[str] = set()
@@ -147,7 +147,7 @@ def _read(agent: Agent, patterns: list[str], layout: Layout, since: int) -> Acti
 
 def _findings(agent: Agent, surface: Surface, activity: Activity) -> list[Finding]:
     findings = list(outside_surface(surface, activity))
-    if sessions := RUNTIMES[agent.runtime].sessions():
+    if sessions := sessions_of(agent):
         findings += sessions.findings(surface, activity)
     return [finding.about(agent.name) for finding in findings]
 
@@ -191,7 +191,7 @@ def _start(since: str | None) -> int:
 def _unused(agent: Agent, surface: Surface, used: Names, users: _Users) -> Iterator[Unused]:
     """The grants that an agent never used, but for tools that its runtime adds or needs."""
     role = agent.role
-    not_removable = surface.added | RUNTIMES[agent.runtime].own_tools
+    not_removable = surface.added | RUNTIMES[agent.runtime].facts.own_tools
     for tool in sorted(role.grants.keys() - used - not_removable):
         grant = role.grants[tool]
         if grant.built_in and role.built_in:

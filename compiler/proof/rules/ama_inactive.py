@@ -18,10 +18,10 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
         yield Finding(
             rule=ids.AMA_INACTIVE, message=message, at=at, help="run `amac compile --force`"
         )
-    if peers.is_traditional and not peers.stays_traditional:
+    if peers.uncapped_mode and not peers.is_uncapped:
         yield Finding(
             rule=ids.AMA_INACTIVE,
-            message=f"runs in mode `{surface.mode}`, and the policy says `traditional`",
+            message=f"runs in mode `{surface.mode}`, and the policy says `{peers.uncapped_mode}`",
             help="compile, then apply",
             severity="warning",
             outdated="other",

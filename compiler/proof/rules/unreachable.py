@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ...model import ids
 from ...model.findings import Finding, editable, in_artifact
-from ...model.surface import SKILLS
+from ...model.surface import SKILLS, Cause
 from ...model.words import listing, quote
 from ..graph import Graph
-from ..subjects import Cause, Peers
+from ..subjects import Peers
 
 
 def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
@@ -19,7 +19,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
 def _grants(peers: Peers) -> Iterator[Finding]:
     role, surface = peers.role, peers.surface
     for tool in sorted(role.grants.keys() - surface.callable_tools):
-        cause = peers.runtime.why_not_callable(tool, role, surface)
+        cause = surface.causes.get(tool)
         if cause is None:
             reason = f"`{peers.file}` leaves it out"
             cause = Cause(reason=reason, help="run `amac compile`")

@@ -1,19 +1,47 @@
-"""From what a hand-maintained Pi agent or office really has to roles that keep it."""
+"""Drafts the roles that keep what a hand-maintained leader or office really has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from ...deploy.adoption import Adoption, Draft, DraftGroup
 from ...deploy.layout import Body
 from ...model.catalog import Toolbox
 from ...model.roles import DEFAULT_PROFILE
 from ...model.surface import Names, Surface
 from ...model.words import quote
 from ..base import Live
-from .card import tools_flag
-from .facts import ADAPTER, ALLOWLIST, LAUNCHER, NATIVE_MCP, PI
-from .live import herramientas_of
-from .names import SERVER_PREFIXES, carries_leader_key, cerebro_tools
-from .native import entries, native_servers
+from ..pi.card import tools_flag
+from ..pi.facts import ADAPTER, ALLOWLIST, LAUNCHER, NATIVE_MCP, PI
+from ..pi.live import herramientas_of
+from ..pi.names import SERVER_PREFIXES, carries_leader_key, cerebro_tools
+from ..pi.native import entries, native_servers
+
+
+class DraftGroup(NamedTuple):
+    name: str
+    line: str
+    tools: Names
+
+
+class Draft(NamedTuple):
+    """A role before it has a name. Agents with equal drafts share one."""
+
+    profile: str
+    allow: Names
+    groups: tuple[DraftGroup, ...] = ()
+
+
+class Adoption(NamedTuple):
+    """`before` is the surface that was found, and `extensions` its tools that no catalog has.
+
+    `reasons` says why a tool would be lost or gained. `caveats` are changes that no list can show.
+    """
+
+    before: Surface
+    role: Draft
+    helper: Draft | None
+    extensions: Names
+    reasons: Mapping[str, str]
+    caveats: list[str]
 
 
 def adopt(body: Body, live: Live, office: bool) -> Adoption:

@@ -1,21 +1,15 @@
-"""The amac.yaml that `init` writes. It is made as text, to be short and commented."""
+"""The amac.yaml that `init` writes for a team. It is made as text, to be short and commented."""
 
-import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from textwrap import fill
 
-from ...deploy.adoption import Adoption, Draft
 from ...model.catalog import Toolbox
 from ...model.roles import DEFAULT_PROFILE, Role
 from ...model.team import Team
+from ...policy.text import HEAD, joined, key_text, list_text
+from ..pi.team import leader_of
+from .adopt import Adoption, Draft
 
 EXTENSIONS_FILE = "catalogs/extensions.yaml"
-HEAD = """\
-# Who may use which tools. Nothing is granted unless allowed, and `deny` beats every grant.
-# After an edit: `amac compile`, `amac diff`, commit, `amac apply`.
-version: 1
-"""
 _RULES = """
 # Conditions of your own, proved on everything that an agent can reach:
 # rules:
@@ -49,7 +43,7 @@ agents:
 
 
 def starter(team: Team) -> str:
-    roles = dict.fromkeys(team.members, "member") | {team.leader: "chief"}
+    roles = dict.fromkeys(team.members, "member") | {leader_of(team): "chief"}
     agents = [f"  {key_text(name)}: {role}" for name, role in roles.items()]
     return HEAD + _STARTER_ROLES + _AGENTS + joined(agents) + _tests(roles) + _RULES
 
@@ -144,31 +138,9 @@ def _with_whole_servers(tools: Iterable[str], toolbox: Toolbox) -> set[str]:
     return selectors
 
 
-def list_text(start: str, names: Iterable[str]) -> str:
-    indent = " " * (len(start) + 1)
-    items = f"[{', '.join(map(key_text, sorted(names)))}]"
-    return fill(
-        items,
-        100,
-        initial_indent=start,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-
-
-def key_text(name: str) -> str:
-    """amac reads `no` as a name, and an editor's YAML parser may not."""
-    return json.dumps(name) if re.fullmatch("y|n|yes|no|on|off|true|false|null", name) else name
-
-
 def _text(line: str) -> str:
     # YAML has no escape for half of a surrogate pair.
     whole = line.encode(errors="replace").decode()
     escaped = whole.replace("\\", "\\\\").replace('"', '\\"')
     characters = [char if char.isprintable() else f"\\U{ord(char):08x}" for char in escaped]
     return f'"{"".join(characters)}"'
-
-
-def joined(lines: Iterable[str]) -> str:
-    return "".join(line + "\n" for line in lines)
