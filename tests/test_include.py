@@ -83,7 +83,8 @@ def test_diff_and_rollback_read_the_files_of_that_revision(repository):
             "amac.yaml -> other.yaml -> amac.yaml",
         ),
         ("include: other.yaml", "include: ./other.yaml", "other.yaml", "includes itself"),
-        ("include: roles/*.yaml", "", "amac.yaml", "no file matches `roles/*.yaml`"),
+        ("include: r*.yaml", "", "amac.yaml", "no file matches `r*.yaml`"),
+        ("include: roles/*.yaml", "", "amac.yaml", "cannot read `roles`"),
         ("include: missing.yaml", "", "amac.yaml", "cannot read `missing.yaml`"),
         ("include: .", "", "amac.yaml", "is a directory"),
         ("include: other.yaml", "version: 2", "other.yaml", "must be `1`"),
@@ -95,3 +96,36 @@ def test_a_faulty_include(team, main, other, file, says):
     write("other.yaml", other)
     [error] = errors(amac_json("compile", code=1))
     assert (error["file"], says in error["message"]) == (file, True), error
+
+
+@pytest.mark.parametrize(
+    ("pattern", "link"),
+    [("p/*.yaml", "p/org.yaml"), ("p/*/own.yaml", "p/org"), ("p/**/*.yaml", "p/a/org")],
+)
+def test_a_glob_fails_on_a_symlink_that_leads_nowhere(team, pattern, link):
+    policy(f"include: {pattern}")
+    for file in ("p/own.yaml", "p/a/own.yaml"):
+        write(file, "roles: {}")
+    Path(link).symlink_to("missing")
+    assert f"cannot read `{link}`" in amac("compile", code=1)
+
+
+def test_a_glob_fails_on_a_submodule_that_is_not_checked_out(team):
+    policy("include: p/**/*.yaml")
+    write("p/own.yaml", "roles: {}")
+    Path("p/org").mkdir()
+    git("init")
+    amac("compile")
+    write(".gitmodules", '[submodule "org"]\n\tpath = p/org\n')
+    assert "the submodule is not checked out" in amac("compile", code=1)
+
+
+def test_a_double_star_follows_symlinks_and_visits_each_folder_once():
+    policy("include: packages/**/agents.yaml")
+    write("elsewhere/agents.yaml", "agents: {far: {runtime: mcp}}")
+    for name in "abc":
+        write(f"packages/{name}/agents.yaml", f"agents: {{{name}: {{runtime: mcp}}}}")
+        for other in "abc":
+            Path(f"packages/{name}/{other}").symlink_to(f"../{other}")
+    Path("packages/far").symlink_to("../elsewhere")
+    assert {each["name"] for each in amac_json("compile")["agents"]} == {"a", "b", "c", "far"}

@@ -1,94 +1,104 @@
-"""Files as they were at a git revision."""
+"""Runs git, and passes on its reason when it refuses."""
 
-import errno
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..model.findings import CannotRun
-from ..model.words import quote
+from ..model.words import printable
+
+# A hook is given these for the outer repository, and they would mislead git in a submodule.
+_OUTER_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_SUBMODULE_PATH = re.compile(r'^\s*path\s*=\s*"?(.*?)"?\s*$', re.MULTILINE)
 
 
-class Revision:
-    def __init__(self, name: str, inside: Path) -> None:
-        self._top = inside
-        top = self._git("rev-parse", "--show-toplevel")
-        if top is None:
+class Repository:
+    """`folder` is its top or, for a submodule that is not checked out, its git folder."""
+
+    def __init__(self, folder: Path, is_submodule: bool = False) -> None:
+        self.folder = folder
+        self._is_submodule = is_submodule
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repository":
+        if repository_root(folder) is None and "GIT_DIR" not in os.environ:
             help = "check in its artifacts first"
             raise CannotRun("the project is not in a git repository", help)
-        self._top = Path(os.fsdecode(top.rstrip(b"\r\n"))).resolve()
-        as_commit = name + "^{commit}"
-        commit = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", as_commit)
-        if commit is None:
-            help = "name a commit, a branch or a tag"
-            raise CannotRun(f"git has no revision {quote(name)}", help)
-        self._commit = commit.decode().strip()
+        top = cls(folder).output("rev-parse", "--show-toplevel")
+        return cls(Path(os.fsdecode(top.rstrip(b"\r\n"))).resolve())
 
-    @property
-    def commit(self) -> str:
-        return self._commit
-
-    def covers(self, path: Path) -> bool:
-        """Whether the path lies in the repository."""
-        return self._within_repository(path) is not None
-
-    def _git(self, *args: str, feed: bytes = b"") -> bytes | None:
-        done = _run(self._top, args, feed)
+    def output(self, *args: str, feed: bytes = b"") -> bytes:
+        done = self._run(args, feed)
         if done.returncode != 0:
-            return None
+            raise _refusal(done)
         return done.stdout
 
-    def _within_repository(self, path: Path) -> str | None:
-        resolved = path.resolve()
-        if not resolved.is_relative_to(self._top):
+    def answer(self, *args: str) -> str | None:
+        """The output of a command that looks something up, or None if it finds nothing."""
+        done = self._run(args)
+        if done.returncode == 1:
             return None
-        return resolved.relative_to(self._top).as_posix()
+        if done.returncode != 0:
+            raise _refusal(done)
+        return os.fsdecode(done.stdout).strip()
 
-    def read(self, path: Path) -> bytes:
-        """A file outside the repository has no history, so it is read as it is."""
-        inner = self._within_repository(path)
-        if inner is None:
-            return path.read_bytes()
-        data = self._git("cat-file", "blob", f"{self._commit}:{inner}")
-        if data is None:
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
-        return data
+    def commit_named(self, name: str) -> str | None:
+        return self.answer("rev-parse", "--verify", "-q", "--end-of-options", name + "^{commit}")
 
-    def tree(self, folder: Path) -> dict[str, bytes]:
-        """Every file below a folder, by its POSIX path within it."""
-        inner = self._within_repository(folder)
-        if inner is None:
-            help = "check them in beside the policy"
-            raise CannotRun("the artifacts lie outside the git repository", help)
-        listing = self._git("ls-tree", "-r", "-z", self._commit, "--", inner) or b""
-        blobs = {}
-        for entry in filter(None, listing.split(b"\0")):
-            head, _, path = entry.partition(b"\t")
-            _, kind, blob = head.split()
-            if kind == b"blob":
-                blobs[os.fsdecode(path).removeprefix(inner + "/")] = blob
-        contents = self._blobs(set(blobs.values()))
-        return {name: contents[blob] for name, blob in blobs.items()}
-
-    def _blobs(self, names: Iterable[bytes]) -> dict[bytes, bytes]:
-        wanted = b"".join(name + b"\n" for name in names)
-        stream = self._git("cat-file", "--batch", feed=wanted) or b""
-        # Each blob comes as a line of name, kind and size, then its content and a line feed.
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        stream = self.output("cat-file", "--batch", feed="".join(f"{id}\n" for id in ids).encode())
+        # Each blob comes as a line of id, kind and size, then its content and a line feed.
         contents = {}
         position = 0
         while position < len(stream):
             line_end = stream.index(b"\n", position)
-            name, _, size = stream[position:line_end].split()
+            id, *_, size = stream[position:line_end].decode().split()
+            if size == "missing":
+                raise CannotRun(f"git does not have object `{id}`", "fetch the whole history")
             start = line_end + 1
             end = start + int(size)
-            contents[name] = stream[start:end]
+            contents[id] = stream[start:end]
             position = end + 1
         return contents
 
+    def tracked_files(self) -> set[Path]:
+        """The files of the next commit. One that was only announced with `add -N` is not."""
+        in_index = self._listed("ls-files", "-z", "--cached", "--recurse-submodules")
+        return in_index - self._listed("diff-files", "-z", "--name-only", "--diff-filter=A")
+
+    def changed_submodules(self) -> set[Path]:
+        """The submodules whose files are not those of the commit that is staged for them."""
+        changed = self._listed("diff-files", "-z", "--name-only", "--ignore-submodules=untracked")
+        return {path for path in changed if is_submodule(path)}
+
+    def _listed(self, *args: str) -> set[Path]:
+        return {self.folder / os.fsdecode(name) for name in self.output(*args).split(b"\0") if name}
+
+    def _run(self, args: Iterable[str], feed: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        command = ["git", "--literal-pathspecs"]
+        env = dict(os.environ)
+        if self._is_submodule:
+            command.append("--work-tree=.")
+            env = {name: text for name, text in env.items() if name not in _OUTER_VARIABLES}
+        try:
+            return subprocess.run(
+                [*command, *args], cwd=self.folder, env=env, input=feed, capture_output=True
+            )
+        except FileNotFoundError:
+            raise CannotRun("`git` was not found", "install it, or put it on the PATH") from None
+
+
+def _refusal(done: subprocess.CompletedProcess[bytes]) -> CannotRun:
+    """git's first line is the cause. Any others are its advice, such as `safe.directory`."""
+    cause, _, advice = done.stderr.decode(errors="replace").strip().partition("\n")
+    message = f"git refuses: {printable(cause.removeprefix('fatal: '))}"
+    return CannotRun(message, " ".join(advice.split()) or "see what `git status` says")
+
 
 def repository_root(folder: Path) -> Path | None:
-    """Found without git, which a CI container may lack, or which may refuse another user's clone."""
+    """Finds the top without git, which a CI container may lack."""
     resolved = folder.resolve()
     for each in (resolved, *resolved.parents):
         if os.path.lexists(each / ".git"):
@@ -96,26 +106,11 @@ def repository_root(folder: Path) -> Path | None:
     return None
 
 
-def tracked_files(root: Path) -> set[Path]:
-    """Those that the next commit will have. One that was only announced with `add -N` is not."""
-    in_index = _listed(root, "ls-files", "-z", "--cached", "--recurse-submodules")
-    announced = _listed(root, "diff-files", "-z", "--name-only", "--diff-filter=A")
-    return in_index - announced
-
-
-def _listed(root: Path, *args: str) -> set[Path]:
-    done = _run(root, args)
-    if done.returncode != 0:
-        said = done.stderr.decode(errors="replace").partition("\n")[0]
-        raise CannotRun(f"git cannot list its files: {quote(said)}", "see what `git status` says")
-    return {root / os.fsdecode(name) for name in done.stdout.split(b"\0") if name}
-
-
-def _run(
-    folder: Path, args: Iterable[str], feed: bytes = b""
-) -> subprocess.CompletedProcess[bytes]:
-    command = ["git", "--literal-pathspecs", *args]
-    try:
-        return subprocess.run(command, cwd=folder, input=feed, capture_output=True)
-    except FileNotFoundError:
-        raise CannotRun("`git` was not found", "install it, or put it on the PATH") from None
+def is_submodule(folder: Path) -> bool:
+    """Whether `.gitmodules` lists the folder. This needs no git, and no checkout of it."""
+    real = folder.resolve()
+    root = repository_root(real.parent)
+    if root is None or not (root / ".gitmodules").is_file():
+        return False
+    paths = _SUBMODULE_PATH.findall(os.fsdecode((root / ".gitmodules").read_bytes()))
+    return real in [root / path for path in paths]

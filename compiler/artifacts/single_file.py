@@ -17,11 +17,11 @@ def staged_name(path: Path) -> Path:
     return path.with_name(f".{path.name}.amac-new")
 
 
-def stage(path: Path, data: Content, mode: int | None = None) -> Path:
-    """The new content beside the file, with its mode and owner if it exists."""
+def stage(path: Path, data: Content, mode: int | None = None, staged: Path | None = None) -> Path:
+    """Writes the new content to `staged`, or beside the file, with the file's mode and owner."""
     if isinstance(data, bytes):
         data = [data]
-    staged = staged_name(path)
+    staged = staged or staged_name(path)
     staged.unlink(missing_ok=True)
     try:
         with open(staged, "xb") as stream:

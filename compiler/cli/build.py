@@ -1,6 +1,6 @@
 """compile, check, validate and schema."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -15,18 +15,9 @@ from .common import (
     strict_option,
 )
 
-if TYPE_CHECKING:
-    from ..operations.result import Result
-
 tracked_option = click.option(
-    "--tracked", is_flag=True, help="Exit 1 if git does not track an artifact, as a hook must."
+    "--tracked", is_flag=True, help="Exit 1 if git does not track a file that was proved."
 )
-
-
-def _with_untracked(result: "Result", options: dict[str, Any]) -> "Result":
-    from ..operations.compiling.tracked import with_untracked
-
-    return with_untracked(result, options["team"], options["policy"], options["out"])
 
 
 @click.command(epilog=examples("compile --team equipo.json", "compile --force --agent demo-author"))
@@ -46,7 +37,7 @@ def _with_untracked(result: "Result", options: dict[str, Any]) -> "Result":
 @tracked_option
 @format_option()
 @guarded
-def compile(form: str, tracked: bool, **options: Any) -> None:
+def compile(form: str, **options: Any) -> None:
     """Prove every agent's artifact, and write it.
 
     If anything fails, nothing is written. With no policy, the team gets the built-in roles.
@@ -54,8 +45,6 @@ def compile(form: str, tracked: bool, **options: Any) -> None:
     from ..operations.compiling.compile import compile_team
 
     result = compile_team(**options)
-    if tracked:
-        result = _with_untracked(result, options)
     finish_with(result, form, with_table=bool(result.states))
 
 
@@ -65,7 +54,7 @@ def compile(form: str, tracked: bool, **options: Any) -> None:
 @tracked_option
 @format_option("sarif", "github")
 @guarded
-def check(form: str, tracked: bool, **options: Any) -> None:
+def check(form: str, **options: Any) -> None:
     """Prove the checked-in artifacts, and write nothing.
 
     Also finds artifacts that are stale, edited, missing, orphaned or rolled back.
@@ -73,8 +62,6 @@ def check(form: str, tracked: bool, **options: Any) -> None:
     from ..operations.compiling.check import check
 
     result = check(**options)
-    if tracked:
-        result = _with_untracked(result, options)
     finish_with(result, form, with_table=False, with_assumptions=False)
 
 

@@ -1,45 +1,28 @@
 """A policy that is split over files with `include`, joined into one."""
 
-import glob
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
-from ..formats.text import MAX_DEPTH, Reader, read_bytes, shown
+from ..formats.text import MAX_DEPTH, shown
 from ..model import ids
 from ..model.catalog import Word
 from ..model.findings import BadInput, Finding, Location
 from ..model.policy import Policy
 from ..model.words import quote
+from .globs import Source as Source
+from .globs import is_glob, matching_files
 from .load import load_policy
 
 MAX_FILES = 2000
-T = TypeVar("T")
-
-
-def files_on_disk(folder: str, pattern: str) -> list[str]:
-    found = glob.glob(pattern, root_dir=folder, recursive=True)
-    return [path for name in found if os.path.isfile(path := os.path.join(folder, name))]
-
-
-class Source(NamedTuple):
-    """Where a project's files are read: on disk, or at a git revision.
-
-    `matching` gives the files that a glob matches below a folder.
-    """
-
-    read: Reader = read_bytes
-    matching: Callable[[str, str], Iterable[str]] = files_on_disk
-
-
 ON_DISK = Source()
 
 
 def load_whole_policy(
     path: Path, source: Source, runtimes: Iterable[str], findings: list[Finding]
 ) -> Policy:
-    """Raises if a part cannot be read, since all that it defines would be reported as unknown."""
+    """Loads a policy with all that it includes. Raises if any part cannot be read."""
     runtimes = tuple(runtimes)
     main = load_policy(source.read(path), shown(path), runtimes, findings)
     if not main.include:
@@ -58,32 +41,42 @@ class _Parts:
         self._source = source
         self._runtimes = runtimes
         self._findings = findings
-        self._seen: set[str] = set()
+        self._seen: set[Path] = set()
         self.loaded: dict[str, Policy] = {}
         self.unread: list[Finding] = []
 
-    def add(self, path: str, policy: Policy, including: tuple[str, ...]) -> None:
+    def add(self, path: str, policy: Policy, including: tuple[Path, ...]) -> None:
         self.loaded[path] = policy
         if not policy.include:
             return
-        chain = (*including, os.path.realpath(path))
+        chain = (*including, self._source.real(Path(path)))
         for entry in policy.include:
             for file in self._files(entry, path):
                 self._include(file, entry, chain)
 
     def _files(self, entry: Word, including: str) -> list[str]:
-        folder = os.path.dirname(including) or os.curdir
-        if not any(character in entry.text for character in "*?["):
-            return [os.path.normpath(os.path.join(folder, entry.text))]
-        matched = {os.path.normpath(file) for file in self._source.matching(folder, entry.text)}
-        files = sorted(matched - {os.path.normpath(including)})
+        folder = Path(including).parent
+        if "\0" in entry.text:
+            self._refuse(f"{quote(entry.text)} is not a valid path", entry, "correct it")
+            return []
+        if not is_glob(entry.text):
+            return [os.path.normpath(folder / entry.text)]
+        try:
+            matched = matching_files(folder, entry.text, self._source)
+        except OSError as error:
+            cause = f"{quote(shown(error.filename))}: {str(error.strerror).lower()}"
+            help = "restore it, or make the glob leave it out"
+            self._refuse(f"{quote(entry.text)} cannot read {cause}", entry, help)
+            return []
+        itself = self._source.real(Path(including))
+        files = {os.path.normpath(file) for file in matched if self._source.real(file) != itself}
         if not files:
             help = "a glob starts at the folder of this file; correct it, or remove it"
             self._refuse(f"no file matches {quote(entry.text)}", entry, help)
-        return files
+        return sorted(files)
 
-    def _include(self, file: str, entry: Word, chain: tuple[str, ...]) -> None:
-        real = os.path.realpath(file)
+    def _include(self, file: str, entry: Word, chain: tuple[Path, ...]) -> None:
+        real = self._source.real(Path(file))
         if real in chain:
             cycle = " -> ".join(map(shown, (*chain[chain.index(real) :], real)))
             self._refuse(f"this file includes itself: {cycle}", entry, "remove one `include`")

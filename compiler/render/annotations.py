@@ -1,7 +1,11 @@
-"""Findings for code review: SARIF 2.1.0, and GitHub Actions' workflow commands."""
+"""Findings for code review: SARIF 2.1.0, and GitHub Actions' workflow commands.
+
+A mistake that many agents share is one annotation, since GitHub shows only ten errors a step.
+"""
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +16,8 @@ from ..artifacts.git import repository_root
 from ..model.findings import Finding, Location
 from ..model.ids import DESCRIPTIONS
 from ..proof.rules import RULES
-from .findings import path_text
+from .faults import Fault, faults
+from .findings import also_lines, path_text
 
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
@@ -21,7 +26,7 @@ def sarif(findings: Sequence[Finding], default_file: str) -> str:
     broken = [finding.rule for finding in findings]
     rule_ids: list[str] = list(dict.fromkeys([*RULES, *broken]))
     rules = [_sarif_rule(rule) for rule in rule_ids]
-    results = [_sarif_result(finding, rule_ids, default_file) for finding in findings]
+    results = [_sarif_result(fault, rule_ids, default_file) for fault in faults(findings)]
     driver = {"name": "amac", "version": version("amac-compiler"), "rules": rules}
     run = {
         "tool": {"driver": driver},
@@ -43,19 +48,29 @@ def _sarif_rule(rule: str) -> dict[str, Any]:
     }
 
 
-def _sarif_result(finding: Finding, rule_ids: Sequence[str], default_file: str) -> dict[str, Any]:
+def _sarif_result(fault: Fault, rule_ids: Sequence[str], default_file: str) -> dict[str, Any]:
+    finding = fault.first
     related = []
     for number, (label, at) in enumerate(finding.related):
         if os.path.isfile(at.file):
-            related.append({"id": number, "message": {"text": label}, **_sarif_location(at)})
+            related.append(
+                {"id": number, "message": {"text": _sarif_text(label)}, **_sarif_location(at)}
+            )
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_ids.index(finding.rule),
         "level": finding.severity,
-        "message": {"text": _full_message(finding)},
+        "message": {"text": _sarif_text(_full_message(fault))},
         "locations": [_sarif_location(_anchor(finding, default_file))],
         "relatedLocations": related,
     }
+
+
+def _sarif_text(text: str) -> str:
+    """Escapes `[text](target)`, which SARIF reads as a link even in plain text."""
+    if "](" not in text:
+        return text
+    return re.sub(r"[][\\]", r"\\\g<0>", text)
 
 
 def _sarif_location(at: Location) -> dict[str, Any]:
@@ -72,10 +87,11 @@ def _sarif_location(at: Location) -> dict[str, Any]:
 
 
 def github(findings: Sequence[Finding], default_file: str) -> str:
-    return "".join(_github_command(finding, default_file) for finding in findings)
+    return "".join(_github_command(fault, default_file) for fault in faults(findings))
 
 
-def _github_command(finding: Finding, default_file: str) -> str:
+def _github_command(fault: Fault, default_file: str) -> str:
+    finding = fault.first
     at = _anchor(finding, default_file)
     file = _from_root(at.file).as_posix()
     fields = {"file": file, "line": at.line, "col": at.column, "title": f"amac {finding.rule}"}
@@ -83,7 +99,7 @@ def _github_command(finding: Finding, default_file: str) -> str:
     for key, value in fields.items():
         if value:
             properties.append(f"{key}={_github_property(str(value))}")
-    message = _github_data(_full_message(finding))
+    message = _github_data(_full_message(fault))
     return f"::{finding.severity} {','.join(properties)}::{message}\n"
 
 
@@ -95,17 +111,19 @@ def _github_property(text: str) -> str:
     return _github_data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _full_message(finding: Finding) -> str:
+def _full_message(fault: Fault) -> str:
+    finding = fault.first
     lines = [finding.message]
     if finding.path:
         lines.append(f"path: {path_text(finding.path)}")
+    lines += also_lines(fault)
     if finding.help:
         lines.append(f"help: {finding.help}")
     return "\n".join(lines)
 
 
 def _from_root(file: str) -> Path:
-    """Review tools look for a file from the repository's root, wherever the command was run."""
+    """The path from the repository's root, where review tools look for it."""
     path = Path(file)
     real = path.parent.resolve() / path.name
     for folder in (Path.cwd(), real.parent):
@@ -116,7 +134,7 @@ def _from_root(file: str) -> Path:
 
 
 def _anchor(finding: Finding, default_file: str) -> Location:
-    """Review tools want a file that exists, as a missing artifact or built-in catalog does not."""
+    """A place in a file that exists. A missing artifact or a built-in catalog cannot be annotated."""
     if finding.at and os.path.isfile(finding.at.file):
         return finding.at
     for _, at in finding.related:

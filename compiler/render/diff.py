@@ -1,24 +1,22 @@
 """`diff`, as text, Markdown or JSON."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from ..comparison.safeguards import Weakening
 from ..comparison.surfaces import SurfaceChange, ToolChange
 from ..model.findings import editable, has_errors
+from ..model.weakening import Weakening
 from ..model.words import count, listing, printable, quote
 from ..operations.reviewing.diff import AgentDiff, Diff
 from .as_json import Json, finding_json, place, tokens_json
 from .explain import exposure_text
 from .findings import notes_text, path_text, tally
+from .markdown import code_span, sentence
 
 _SIGNS = {"gained": "+", "lost": "-", "moved": "~"}
 _MOST_NAMES = 25
 # GitHub takes 65,536 characters.
 _LONGEST_COMMENT = 60_000
-_SPECIAL_IN_MARKDOWN = re.compile(r"[^\w\s,.:;()'/>-]|(?<=:)/|(?<=www)\.")
-_SAFE_IN_BACKTICKS = re.compile(r"[\w ./:*>()-]+")
 
 
 def _how(change: ToolChange) -> str:
@@ -113,16 +111,16 @@ def _since(result: Diff, code: Callable[[str], str]) -> str:
     return f"{word} {code(result.revision)}"
 
 
-def _weakening_text(weakening: Weakening) -> str:
+def _where(weakening: Weakening, code: Callable[[str], str] = str) -> str:
     at = editable(weakening.at)
-    return f"{weakening.message} ({at})" if at else weakening.message
+    return f" ({code(str(at))})" if at else ""
 
 
 def diff_text(result: Diff) -> str:
     lines = []
     if result.weakened:
         lines.append("weakened safeguards:")
-        lines += [printable(f"  ! {_weakening_text(each)}") for each in result.weakened]
+        lines += [printable(f"  ! {each.message}{_where(each)}") for each in result.weakened]
         lines.append("")
     for group in _alike(result.agents):
         lines.append(f"{_names(group)}: {group[0].status}")
@@ -138,34 +136,12 @@ def diff_text(result: Diff) -> str:
     return "\n".join(lines) + "\n" + notes_text(_notes(result))
 
 
-def _escaped(text: str) -> str:
-    """Names come from users and servers: none may become a link, a tag, a mention or a cell."""
-    return _SPECIAL_IN_MARKDOWN.sub(lambda match: f"&#{ord(match[0])};", printable(text))
-
-
-def _code(text: str) -> str:
-    if _SAFE_IN_BACKTICKS.fullmatch(text):
-        return f"`{text}`"
-    return f"<code>{_escaped(text)}</code>"
-
-
-def _sentence(text: str) -> str:
-    parts = []
-    for index, part in enumerate(text.split("`")):
-        is_in_backticks = index % 2 == 1
-        if is_in_backticks:
-            parts.append(_code(part))
-        else:
-            parts.append(_escaped(part))
-    return "".join(parts)
-
-
 def diff_markdown(result: Diff) -> str:
-    """It fits a pull request's comment. What matters most comes first, and a cut says so."""
-    lines = [f"## Tool access {_since(result, _code)}", ""]
+    """Writes a comment for a pull request, with the most urgent lines first, cut to fit."""
+    lines = [f"## Tool access {_since(result, code_span)}", ""]
     if result.agents:
         for label, agents in _summary(result).items():
-            lines.append(f"- **{label.capitalize()}:** {_sentence(_names(agents))}")
+            lines.append(f"- **{label.capitalize()}:** {sentence(_names(agents))}")
     elif not result.weakened:
         lines.append("No surface has changed.")
     if result.weakened:
@@ -173,7 +149,7 @@ def diff_markdown(result: Diff) -> str:
     details = list(_markdown_details(result))
     ending = []
     for note in _notes(result):
-        ending += ["", f"> {_sentence(note)}"]
+        ending += ["", f"> {sentence(note)}"]
     room = _LONGEST_COMMENT - sum(len(line) + 1 for line in (*lines, *ending))
     for number, line in enumerate(details):
         room -= len(line) + 1
@@ -189,15 +165,15 @@ def _markdown_details(result: Diff) -> Iterator[str]:
     if result.weakened:
         yield from ("", "### Weakened safeguards", "")
         for weakening in result.weakened:
-            yield f"- {_sentence(_weakening_text(weakening))}"
+            yield f"- {sentence(weakening.message)}{_where(weakening, code_span)}"
     for group in _alike(result.agents):
         change = _shown_change(group)
-        yield from ("", f"### {_sentence(_names(group))} ({group[0].status})", "")
+        yield from ("", f"### {sentence(_names(group))} ({group[0].status})", "")
         if change.tools:
             yield from _markdown_table(change.tools)
             yield ""
         for remark in _remarks(change):
-            yield f"- {_sentence(remark)}"
+            yield f"- {sentence(remark)}"
 
 
 def _markdown_table(changes: Sequence[ToolChange]) -> Iterator[str]:
@@ -206,8 +182,8 @@ def _markdown_table(changes: Sequence[ToolChange]) -> Iterator[str]:
     for change in changes:
         path = _notable_path(change)
         if path:
-            path = _code(path)
-        yield f"| {change.kind} | {_code(change.tool)} | {_how(change)} | {path} |"
+            path = code_span(path)
+        yield f"| {change.kind} | {code_span(change.tool)} | {_how(change)} | {path} |"
 
 
 def diff_json(result: Diff, ok: bool) -> Json:

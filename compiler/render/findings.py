@@ -57,13 +57,17 @@ def _block(fault: Fault) -> Iterator[str]:
         yield from _excerpt(at, "-", "blue", label)
     if first.path:
         yield f"  path: {path_text(first.path)}"
-    other_tools = [tool for tool in fault.tools if tool != first.tool]
-    other_agents = [agent for agent in fault.agents if agent != first.agent]
-    for others in (other_tools, other_agents):
-        if others:
-            yield f"  also: {_names(others)}"
+    for line in also_lines(fault):
+        yield f"  {line}"
     if first.help:
         yield f"  {style('help', bold=True)}: {printable(first.help)}"
+
+
+def also_lines(fault: Fault) -> list[str]:
+    """Names the tools and the agents that a fault has beside those in its message."""
+    other_tools = [tool for tool in fault.tools if tool != fault.first.tool]
+    other_agents = [agent for agent in fault.agents if agent != fault.first.agent]
+    return [f"also: {_names(others)}" for others in (other_tools, other_agents) if others]
 
 
 def _names(names: Sequence[str]) -> str:

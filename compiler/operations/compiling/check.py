@@ -18,9 +18,15 @@ def check(
     out: AnyPath | None = None,
     *,
     strict: bool = False,
+    tracked: bool = False,
 ) -> Result:
     """Proves the checked-in artifacts from their bytes, and compares them with the policy."""
-    result = check_build(Build(open_project(team, policy, out)))
+    project = open_project(team, policy, out)
+    result = check_build(Build(project))
+    if tracked:
+        from .tracked import with_untracked
+
+        result = with_untracked(result, project)
     return result.strictly() if strict else result
 
 

@@ -12,11 +12,12 @@ from ...model import ids
 from ...model.findings import CannotRun, Finding, has_errors
 from ...model.words import listing, quote
 from ...proof.prove import Proof
-from ..project import AnyPath, open_project
+from ..project import AnyPath, Project, open_project
 from ..result import Result
 from .advice import cost_advice, folder_advice
 from .build import Build
 from .other_team import another_teams_artifacts
+from .tracked import with_untracked
 
 
 def compile_team(
@@ -28,6 +29,7 @@ def compile_team(
     agents: Collection[str] = (),
     fail_on_change: bool = False,
     dry_run: bool = False,
+    tracked: bool = False,
 ) -> Result:
     """Proves every agent's artifact and writes it; if anything fails, writes nothing.
 
@@ -36,6 +38,13 @@ def compile_team(
     if agents and not force:
         raise CannotRun("`--agent` only narrows `--force`", "add `--force`, or leave `--agent` out")
     project = open_project(team, policy, out)
+    result = _compile(project, force, agents, fail_on_change, dry_run)
+    return with_untracked(result, project) if tracked else result
+
+
+def _compile(
+    project: Project, force: bool, agents: Collection[str], fail_on_change: bool, dry_run: bool
+) -> Result:
     forced = {project.agent(name).name for name in agents}
     force_all = force and not forced
     if force_all:

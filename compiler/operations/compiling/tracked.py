@@ -1,61 +1,108 @@
-"""`--tracked`: what was proved is in the commit that is being made."""
+"""`--tracked`: everything that the proof read is in the commit that is being made."""
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...artifacts.git import repository_root, tracked_files
+from ...artifacts.git import Repository, repository_root
+from ...artifacts.links import follow
 from ...artifacts.lock import lock_path, read_lock
 from ...artifacts.manifest import MANIFEST, parse_manifest, read_artifact_file
 from ...formats.text import shown
 from ...model import ids
 from ...model.findings import CannotRun, Finding, Location
-from ...model.words import quote
-from ..locate import AnyPath, locate
+from ...model.words import listing, quote
+from ..project import Project
 from ..result import Result
 
 
-def with_untracked(
-    result: Result, team: AnyPath | None, policy: AnyPath | None, out: AnyPath | None
-) -> Result:
-    """The result, with an error for each artifact that git does not track, and for the lock."""
-    folder = locate(team, policy, out).out
+def with_untracked(result: Result, project: Project) -> Result:
+    """Adds an error for each input, artifact or lock that the next commit would lack."""
     root = repository_root(Path.cwd())
     if root is None:
         raise CannotRun("this is not a git repository", "run `git init`, or leave `--tracked` out")
-    if not folder.resolve().is_relative_to(root):
-        note = "the artifacts lie outside this git repository, so no commit of it has them"
-        return replace(result, notes=[*result.notes, note])
-    found = list(_untracked(folder, tracked_files(root)))
-    if not found:
-        return result
-    return replace(result, findings=[*result.findings, *found], assumptions=())
+    inputs, out = list(_inputs(project)), project.paths.out
+    commit = _NextCommit(Repository(root))
+    found = [*_untracked_inputs(inputs, commit), *_untracked_artifacts(out, commit)]
+    notes = list(result.notes)
+    if not out.resolve().is_relative_to(root):
+        notes.append("the artifacts lie outside this git repository, so no commit of it has them")
+    elif outside := {shown(path) for path in inputs if not path.resolve().is_relative_to(root)}:
+        notes.append(f"outside this git repository, so in no commit of it: {listing(outside)}")
+    return replace(
+        result,
+        findings=[*result.findings, *found],
+        assumptions=() if found else result.assumptions,
+        notes=notes,
+    )
 
 
-def _untracked(out: Path, tracked: set[Path]) -> Iterator[Finding]:
-    def is_left_out(file: Path) -> bool:
+class _NextCommit:
+    def __init__(self, repository: Repository) -> None:
+        self._root = repository.folder
+        self._tracked = repository.tracked_files()
+        self.changed_submodules = repository.changed_submodules()
+
+    def lacks(self, files: Iterable[Path]) -> list[Path]:
+        """The files that git does not track, and the untracked symlinks that lead to any of them."""
+        lacking = []
         # A file that is missing has been reported as that.
-        return os.path.lexists(file) and file.parent.resolve() / file.name not in tracked
+        for file in filter(os.path.exists, files):
+            real, links = follow(file)
+            for path in (*links, real):
+                if path not in self._tracked and path.is_relative_to(self._root):
+                    lacking.append(path)
+        return list(dict.fromkeys(lacking))
 
+
+def _inputs(project: Project) -> Iterator[Path]:
+    if project.paths.team:
+        yield project.paths.team
+    yield from map(Path, project.policy.files)
+    for entry in project.policy.catalogs:
+        yield project.paths.root / entry.text
+    for skill in project.skills:
+        if skill.folder:
+            yield from (skill.folder / name for name in skill.files)
+
+
+def _untracked_inputs(inputs: list[Path], commit: _NextCommit) -> Iterator[Finding]:
+    for path in commit.lacks(inputs):
+        message = f"{quote(shown(path))} is not tracked by git, so a commit lacks it"
+        yield _untracked(message, path, _how_to_add(path))
+    for submodule in sorted(commit.changed_submodules):
+        if used := [path for path in inputs if path.resolve().is_relative_to(submodule)]:
+            name = shown(submodule)
+            message = f"submodule {quote(name)} has changes that a commit here would lack"
+            help = f"commit them there, and run `{shlex.join(['git', 'add', '--', name])}`"
+            yield _untracked(message, used[0], help)
+
+
+def _untracked_artifacts(out: Path, commit: _NextCommit) -> Iterator[Finding]:
     lock = lock_path(out)
-    command = shlex.join(["git", "add", "--", shown(out), shown(lock)])
-    help = f"run `{command}`, and see that no `.gitignore` leaves them out"
+    help = _how_to_add(out, lock)
     for agent in read_lock(out).entries:
-        left_out = list(filter(is_left_out, _files(out / agent)))
-        if left_out:
+        if lacking := commit.lacks(_artifact_files(out / agent)):
             message = f"the artifact of {quote(agent)} is not tracked by git, so a commit lacks it"
-            at = Location(shown(left_out[0]))
-            yield Finding(rule=ids.UNTRACKED, message=message, at=at, help=help, agent=agent)
-    if is_left_out(lock):
-        message = "the lock is not tracked by git, so a commit lacks it"
-        yield Finding(rule=ids.UNTRACKED, message=message, at=Location(shown(lock)), help=help)
+            yield replace(_untracked(message, lacking[0], help), agent=agent)
+    if commit.lacks([lock]):
+        yield _untracked("the lock is not tracked by git, so a commit lacks it", lock, help)
 
 
-def _files(folder: Path) -> list[Path]:
+def _artifact_files(folder: Path) -> list[Path]:
     file = str(folder / MANIFEST)
     manifest = parse_manifest(read_artifact_file(file), shown(file))
     if manifest is None:
         return []
     return [folder / name for name in (MANIFEST, *manifest.files)]
+
+
+def _how_to_add(*paths: Path) -> str:
+    command = shlex.join(["git", "add", "--", *map(shown, paths)])
+    return f"run `{command}`, and see that no `.gitignore` is in the way"
+
+
+def _untracked(message: str, path: Path, help: str) -> Finding:
+    return Finding(rule=ids.UNTRACKED, message=message, at=Location(shown(path)), help=help)

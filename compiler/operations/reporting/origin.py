@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ...artifacts.git import Revision
+from ...artifacts.history import Commit
 from ...artifacts.lock import content_digest, lock_path
 from ...artifacts.manifest import as_lf, digest
 from ...formats.text import read_bytes, shown
@@ -40,7 +40,7 @@ def origin_of(build: Build) -> Origin:
         digest=content_digest({name: digest(data) for name, data in artifacts.items()}),
     )
     try:
-        head = Revision("HEAD", paths.root)
+        head = Commit("HEAD", paths.root)
     except CannotRun:
         return origin
     uncommitted = [path for path in inputs if not _is_committed(path, head)]
@@ -48,7 +48,7 @@ def origin_of(build: Build) -> Origin:
         uncommitted.append(paths.out)
     if not _is_committed(lock_path(paths.out), head):
         uncommitted.append(lock_path(paths.out))
-    return origin._replace(commit=head.commit, uncommitted=tuple(map(shown, uncommitted)))
+    return origin._replace(commit=head.id, uncommitted=tuple(map(shown, uncommitted)))
 
 
 def _inputs(build: Build) -> list[Path]:
@@ -63,14 +63,14 @@ def _inputs(build: Build) -> list[Path]:
     return list(dict.fromkeys(opened))
 
 
-def _is_committed(path: Path, head: Revision) -> bool:
+def _is_committed(path: Path, head: Commit) -> bool:
     try:
         return head.covers(path) and as_lf(head.read(path)) == as_lf(read_bytes(path))
     except FileNotFoundError:
         return False
 
 
-def _are_committed(files: Mapping[str, bytes], out: Path, head: Revision) -> bool:
+def _are_committed(files: Mapping[str, bytes], out: Path, head: Commit) -> bool:
     if not head.covers(out):
         return False
     committed = head.tree(out)

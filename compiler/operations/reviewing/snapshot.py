@@ -73,7 +73,7 @@ def at_commit(
 
     `later` stands in for what cannot be read. The newer side of a range is held to its policy.
     """
-    source = Source(read=cache(commit.read), matching=commit.matching)
+    source = Source(read=commit.read, entries=commit.entries, real=commit.real)
     paths = _paths_then(paths, source)
     project = fault = None
     try:
