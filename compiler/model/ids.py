@@ -139,15 +139,16 @@ POLICY = _register(
 INCLUDE = _register(
     "include",
     "An `include` cannot be followed.",
-    """Its file is missing, its glob matches nothing, or it leads back to a file that includes
-    it. Each is relative to the file that it stands in.""",
+    """Its file is missing, or it leads back to a file that includes it. Or its glob matches
+    nothing, or meets a broken symlink, a folder that cannot be listed or a submodule that is not
+    checked out. Each is relative to the file that it stands in.""",
 )
 LIMIT_BYPASS = _register(
     "limit-bypass",
-    "An agent can get round a limit or an `ask`.",
-    """It is an error if another name or another tool leads to the same work without those
-    conditions, or if the artifact lacks them. It is a warning if the host's own tools can do the
-    job. Put the other tool under the same conditions, or deny it.""",
+    "No open door leads round a limit, an `ask` or a `no_flow` rule.",
+    """Another argument, a sibling tool, another file server on the same folder, or one of the
+    host's own tools can do what a safeguard holds back. Deny it, put it under `ask`, limit it as
+    tightly, or accept it by name under the role's `trusted`.""",
 )
 POLICY_TEST = _register(
     "policy-test",
@@ -176,8 +177,8 @@ EXPIRED = _register(
 UNKNOWN_HOST = _register(
     "unknown-host",
     "A rule is about a host's own tools, and an agent has no `host`.",
-    """amac cannot know which tools the program that runs it has, so the rule is proved only for
-    its servers' tools. Give the agent a `host` and a `body`.""",
+    """amac cannot know which tools the program that runs the agent has, so it cannot prove the
+    rule. Give the agent a `host` and a `body`.""",
 )
 UNENFORCEABLE = _register(
     "unenforceable",
@@ -278,9 +279,10 @@ ORPHANED = _register(
 )
 UNTRACKED = _register(
     "untracked",
-    "Git does not track an artifact.",
-    """A commit would lack the file, so `check` would fail in every other clone. Add it with
-    `git add`, and see that no `.gitignore` leaves it out.""",
+    "Git does not track a file that the proof read.",
+    """A commit would lack an artifact, the lock, the team file, a policy file, a catalog, a skill,
+    a symlink to one of them or a submodule's change, so `check` would fail in every other clone.
+    Add it with `git add`, and see that no `.gitignore` leaves it out.""",
 )
 ROLLED_BACK = _register(
     "rolled-back",
