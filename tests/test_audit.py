@@ -14,7 +14,6 @@ from support import (
     amac_json,
     edit,
     errors,
-    policy,
     read_json,
     rules,
     tree,
@@ -144,7 +143,6 @@ def test_planted_error(deployed, plant, rule, says):
     ("plant", "rule"),
     [
         (lambda: edit("base/scribe/.env", "CEREBRO_AUTH_HEADER", "# CEREBRO_AUTH_HEADER"), "env"),
-        (lambda: Path("base/scribe/.env").unlink(), "env"),
         (lambda: edit("base/scribe/.pi/herramientas.json", "Search the", "Look in the"), "drifted"),
     ],
 )
@@ -153,6 +151,12 @@ def test_planted_warning(deployed, plant, rule):
     report = audit(0)
     assert [each["rule"] for each in report["findings"]] == [rule]
     assert agent(report, "scribe")["state"] == ("drifted" if rule == "drifted" else "in sync")
+
+
+@pytest.mark.parametrize("name", ["boss", "scribe"])
+def test_a_member_with_no_env_is_not_proved(deployed, name):
+    Path(f"base/{name}/.env").unlink()
+    assert [(each["rule"], each["agent"]) for each in errors(audit(1))] == [("env", name)]
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")
@@ -234,29 +238,19 @@ def test_stores(deployed):
 
 
 @pytest.mark.parametrize(
-    ("tool", "severity"),
+    ("tool", "says"),
     [
-        ("ask_user", "warning"),
-        ("cerebro_fetch", "warning"),
-        ("cerebro_x", "error"),
-        ("cb_x", "error"),
+        ("ask_user", "no catalog classifies"),
+        ("cerebro_fetch", "no catalog classifies"),
+        ("cerebro_x", "carries the leader's key"),
+        ("cb_x", "no catalog classifies"),
     ],
 )
-def test_an_unknown_tool_is_a_warning_only_if_it_is_a_host_tool_and_there_is_no_policy(
-    legacy, tool, severity
-):
-    def found():
-        findings = amac_json("audit", "--base", "base", code=1)["findings"]
-        return {
-            each["severity"]
-            for each in findings
-            if (each["rule"], each["tool"]) == ("privileged-route", tool)
-        }
-
+def test_an_unknown_tool_is_an_error_even_with_no_policy(legacy, tool, says):
     edit("base/boss/.pi/agents/scribe.md", "tools: ", f"tools: {tool}, ")
-    assert found() == {severity}
-    policy("")
-    assert found() == {"error"}
+    found = [each for each in errors(audit(1)) if each["tool"] == tool]
+    assert {each["rule"] for each in found} == {"privileged-route"}
+    assert all(says in each["message"] for each in found)
 
 
 @pytest.mark.parametrize("name", ["boss", "scribe"])

@@ -99,7 +99,7 @@ def test_a_team_from_upstreams_own_examples():
     assert "`worker` gains `codemode`" in amac("init", "--base", "base")
     amac("compile")
     amac("apply", "--base", "base")
-    assert rules(amac_json("audit", "--base", "base", code=1)) == {"card", "body"}
+    assert rules(amac_json("audit", "--base", "base", code=1)) == {"card", "body", "env"}
     edit("base/worker/.pi/agents/worker.md", "enabled: false", "enabled: true")
     write("base/worker/.pi/oficina-body", "pi-oficinas-v1\n")
     edit(

@@ -123,9 +123,7 @@ def init(configs: tuple[str, ...], more_configs: tuple[str, ...], **options: Any
     is_flag=True,
     help="Also remove the host's own entries of servers that are now behind the gateway.",
 )
-@click.option(
-    "--traditional", is_flag=True, help="On Pi: remove the AMA flag, and keep the allowlists."
-)
+@click.option("--traditional", is_flag=True, help="On Pi: leave AMA mode, and keep the allowlists.")
 @format_option()
 @guarded
 def apply(

@@ -37,7 +37,7 @@ class Compiler:
 
     def surface(self, files: Files, agent: Agent) -> Surface:
         """What the agent has with these files, its host's own tools included."""
-        key = (agent.runtime, agent.role, agent.hosts, *files.items())
+        key = (agent.runtime, agent.role, agent.helper, agent.hosts, *files.items())
         if key not in self._read:
             surface = RUNTIMES[agent.runtime].read(files, agent, self._toolbox)
             self._read[key] = with_skill_needs(surface, files)

@@ -45,11 +45,16 @@ class Access(NamedTuple):
 
 
 class Helper(NamedTuple):
-    """The tools on an agent's helper card, by the policy's names and by the runtime's."""
+    """The tools on an agent's helper card, by the policy's names and by the runtime's.
+
+    `stranded` are those of `tools` that its parent can call and it cannot, each with the tool that
+    it lacks for that.
+    """
 
     tools: Names
     names: Names
     file: str
+    stranded: frozenset[tuple[str, str]] = frozenset()
 
 
 class Spawning(NamedTuple):

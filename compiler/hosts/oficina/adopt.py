@@ -62,7 +62,7 @@ def adopt(body: Body, live: Live, office: bool) -> Adoption:
     return Adoption(
         before=surface,
         role=Draft(profile=role.profile, allow=allow, groups=groups),
-        helper=_helper(surface, kept | grouped, role.profile, office),
+        helper=_helper(surface, allow, grouped, role.profile, office),
         extensions=(kept | grouped).difference(toolbox.tools),
         reasons=_reasons(surface, office) | leaks,
         caveats=list(_caveats(body, live)),
@@ -113,14 +113,23 @@ def _groups(live: Live, optional: Names) -> Iterator[DraftGroup]:
             yield DraftGroup(name=new_name, line=catalog.lines[name], tools=tools)
 
 
-def _helper(surface: Surface, parents_tools: Names, profile: str, office: bool) -> Draft | None:
+def _helper(
+    surface: Surface, allow: Names, grouped: Names, profile: str, office: bool
+) -> Draft | None:
+    """The card's tools that the parent keeps, and what the helper needs in order to call them."""
     if surface.helper is None:
         return None
+    parents_tools = allow | grouped
     if office:
         parents_tools = parents_tools.union(tools_flag(parents_tools))
         parents_tools = parents_tools.difference(LAUNCHER.helper_forbidden)
     tools = surface.helper.tools & parents_tools or frozenset([ADAPTER.identity_tool])
     direct = tools.intersection(ADAPTER.core[profile])
+    for tool in tools - direct - {ADAPTER.activator, *LAUNCHER.gate_declared}:
+        if tool in surface.tools_named(surface.served):
+            tools |= {PI.codemode}
+        elif tool not in allow:
+            tools |= {ADAPTER.activator}
     if len(direct) <= len(ADAPTER.core[DEFAULT_PROFILE]):
         profile = DEFAULT_PROFILE
     return Draft(profile=profile, allow=tools)

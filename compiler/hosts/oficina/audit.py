@@ -14,7 +14,7 @@ from ..pi.audit import adapter_findings, unreadable_cards
 from ..pi.audit_env import env_findings
 from ..pi.card import Card, CardRefused, card_text, enabled_values, parse_card
 from ..pi.card_edit import card_finding, misreadings, missing_card
-from ..pi.places import card_in, helper_name, user_folder
+from ..pi.places import card_in, helper_name, user_folders_of
 from ..pi.spawned import is_disabled
 from .audit_folder import folder_findings
 from .places import helper_cards, office_cards
@@ -30,7 +30,7 @@ def body_findings(body: Body, live: Live) -> Iterator[Finding]:
     name = body.agent.name
     yield from _surroundings(name, body.folder)
     yield from env_findings(name, body.folder, office=True, team=body.layout.team)
-    yield from adapter_findings(name, live, [user_folder(body.layout, body.folder)])
+    yield from adapter_findings(name, live, user_folders_of(body))
 
 
 def _card_findings(body: Body) -> list[Finding]:

@@ -10,6 +10,7 @@ from ...model.policy import Policy
 from ...model.surface import Surface
 from ...policy.roles import Roles
 from ..pi import live as pi
+from ..pi.facts import ADAPTER
 from ..pi.places import helper_name
 from ..pi.team import OFFICE_RUNTIME, leader_of
 from ..team_file import Departure, TeamDraft
@@ -70,8 +71,10 @@ def _departures_of(name: str, adoption: Adoption, after: Surface) -> Iterator[De
         yield Departure(agent=name, tool=tool, gained=tool in gained, reason=reason)
     for tool in sorted(before.helper_tools ^ after.helper_tools):
         is_gain = tool in after.helper_tools
-        if is_gain:
+        if is_gain and tool == ADAPTER.identity_tool:
             reason = "a helper card needs at least one tool"
+        elif is_gain:
+            reason = "it calls the helper's tools that are not direct"
         else:
             reason = "a leak closed: not allowed to this helper"
         yield Departure(agent=helper_name(name), tool=tool, gained=is_gain, reason=reason)

@@ -10,7 +10,7 @@ from ..pi.card import CardRefused, card_text, parse_card
 from ..pi.facts import ALLOWLIST, NATIVE_MCP
 from ..pi.judge import judged
 from ..pi.live import NO_CHANGES, BodyFiles, Changes, read_body
-from ..pi.places import user_folder
+from ..pi.places import user_folders_of
 from ..pi.spawned import intended_tools
 from .places import helper_cards, office_cards
 from .read_back import read_back
@@ -19,7 +19,7 @@ from .read_back import read_back
 def read_live(body: Body, changes: Changes = NO_CHANGES) -> Live:
     found = read_body(body.folder, changes)
     found.files.pop(NATIVE_MCP, None)
-    found.add_user_settings(user_folder(body.layout, body.folder))
+    found.add_user_settings(user_folders_of(body))
     cards = office_cards(body)
     data = read_if_present(cards.master) or read_if_present(cards.copy) or b""
     add_card(found, data, cards.master)

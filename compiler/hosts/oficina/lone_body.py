@@ -109,6 +109,6 @@ def _findings(name: str, live: Live, is_an_office: bool, has_starter: bool) -> I
     if has_starter and is_an_office:
         yield from own_findings(name, live.folder)
     elif has_starter:
-        yield from script_findings(name, live.folder, pi=None)
+        yield from script_findings(name, live, pi=None)
     yield from unreadable_servers(name, [live.folder / ".pi"])
     yield from adapter_findings(name, live, user_folders=[])

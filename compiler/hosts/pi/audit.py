@@ -8,48 +8,69 @@ from ...deploy.stores import store_of
 from ...formats.text import read_if_present, shown
 from ...model import ids
 from ...model.findings import BadInput, Finding, Location
-from ...model.words import count, listing
+from ...model.server import fallbacks, hands_on
+from ...model.surface import Surface
+from ...model.words import count, listing, quote
 from ..base import Live
 from .audit_env import env_findings
 from .audit_setup import rival_findings, unreadable_servers
 from .facts import ALLOWLIST, HERRAMIENTAS, NATIVE_MCP, PI, START_SCRIPT
 from .live import herramientas_of
 from .native import entries
-from .places import card_in, helper_name, pi_command, user_folder
-from .read_script import flags_of_amacs_script
+from .places import card_in, helper_name, pi_command, user_folders_of
+from .read_script import read_amacs_script
 from .spawned import other_cards, read_card_tools
 
 
 def body_findings(body: Body, live: Live) -> Iterator[Finding]:
-    name, shared = body.agent.name, user_folder(body.layout, body.folder)
-    yield from script_findings(name, body.folder, pi_command(body.layout))
+    name, shared = body.agent.name, user_folders_of(body)
+    yield from script_findings(name, live, pi_command(body.layout))
     others = list(other_cards(body)) if PI.spawn in live.surface.held else []
     for card in others:
         yield _other_card(card).about(name)
     yield from unreadable_cards(name, [card_in(body.folder, helper_name(name)), *others])
     if body.agent.member:
         yield from env_findings(name, body.folder, office=False, team=body.layout.team)
-    yield from unreadable_servers(name, [body.folder / ".pi", shared])
-    yield from adapter_findings(name, live, [shared])
+    yield from unreadable_servers(name, [body.folder / ".pi", *shared])
+    yield from adapter_findings(name, live, shared)
 
 
-def script_findings(agent: str, folder: Path, pi: str | None) -> Iterator[Finding]:
-    """With no script there is no allowlist, which the proof reports."""
-    script, at = read_if_present(folder / START_SCRIPT), Location(shown(folder / START_SCRIPT))
+def script_findings(agent: str, live: Live, pi: str | None) -> Iterator[Finding]:
+    """Findings about the start script. A missing one means no allowlist, which the proof reports."""
+    path = live.folder / START_SCRIPT
+    script, at = read_if_present(path), Location(shown(path))
     if script is None:
         return
-    flags = flags_of_amacs_script(script, pi)
-    if flags is None:
+    started = read_amacs_script(script, pi)
+    if started is None:
         message = "has a start script that amac did not write, so its allowlist is not certain"
         help = "run `amac apply --force`; keep your own steps in a script that calls this one"
         yield Finding(rule=ids.START_SCRIPT, message=message, at=at, help=help).about(agent)
-    elif "--approve" not in flags:
+    elif "--approve" not in started.flags:
         message = "has an earlier start script: in a folder that Pi does not trust yet, "
         message += "it starts without its own servers, skills and settings"
         help = "run `amac apply` again"
-        yield Finding(
-            rule=ids.START_SCRIPT, message=message, at=at, help=help, severity="warning"
-        ).about(agent)
+        yield Finding(rule=ids.START_SCRIPT, message=message, at=at, help=help).about(agent)
+    else:
+        for name, server in _unset_variables(live.surface).items():
+            if name not in started.defaults:
+                message = f"has an earlier start script, which leaves `{name}` unset: server "
+                message += (
+                    f"{quote(server)} then sends its data to whatever answers on its usual port"
+                )
+                help = "run `amac apply` again"
+                yield Finding(rule=ids.START_SCRIPT, message=message, at=at, help=help).about(agent)
+
+
+def _unset_variables(surface: Surface) -> dict[str, str]:
+    """The variables that must have a value and that their entry leaves to Pi, each with its server."""
+    unset = {}
+    for server in surface.servers:
+        for name in fallbacks(server.settings):
+            value = server.settings.get("env", {}).get(name)
+            if not value or hands_on(name, value):
+                unset[name] = server.name
+    return unset
 
 
 def _other_card(card: Path) -> Finding:

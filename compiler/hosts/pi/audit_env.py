@@ -67,8 +67,10 @@ def env_findings(agent: str, folder: Path, office: bool, team: Team | None) -> l
 
 def _findings(agent: str, env: EnvFile, office: bool, team: Team | None) -> Iterator[Finding]:
     if not env.exists:
-        message = "has no `.env`, so its identity was not checked"
-        yield env.finding("", message, "audit it where it runs", "warning")
+        # A Pi folder outside any team has no identity.
+        if office or team:
+            message = "has no `.env`, so its identity cannot be checked"
+            yield env.finding("", message, "audit it where it runs, or give it its `.env`")
         return
     if office and not env.is_an_office:
         message = "lacks `BODY_ROLE=office`, so it would take the leader's identity"

@@ -27,6 +27,10 @@ class FirstPrompt(NamedTuple):
     hidden: Names
     admitted: Names
 
+    @property
+    def callable(self) -> Names:
+        return self.direct | self.on_demand | self.activatable | self.searchable
+
 
 class _Registry(NamedTuple):
     """Registered tools by exposure. `exempt` ones got past the allowlist without being named."""

@@ -25,7 +25,7 @@ def judged(surface: Surface, agent: Agent) -> Surface:
     for tool in agent.role.grants.keys() - surface.callable_tools:
         if cause := _why_not_callable(tool, agent, surface):
             causes[tool] = cause
-    shortfalls = tuple(_shortfalls(agent.role, surface))
+    shortfalls = (*_shortfalls(agent.role, surface), *_stranded(agent.helper, surface))
     if not causes and not shortfalls:
         return surface
     return replace(surface, shortfalls=shortfalls, causes=causes)
@@ -43,6 +43,22 @@ def _shortfalls(role: Role, surface: Surface) -> Iterator[Finding]:
             rule=ids.UNREACHABLE, message=message, at=at, help="allow `read`", severity="warning"
         )
     yield from _listing_findings(role, surface)
+
+
+def _stranded(role: Role | None, surface: Surface) -> Iterator[Finding]:
+    """Findings for tools that a helper is granted, and has no way to call."""
+    if role is None or surface.helper is None:
+        return
+    for tool, lacking in sorted(surface.helper.stranded):
+        if tool in role.grants:
+            yield Finding(
+                rule=ids.UNREACHABLE,
+                message=f"has a helper that is granted {quote(tool)}, but cannot call it: "
+                f"the tool is not direct, and the helper lacks `{lacking}`",
+                at=role.grants[tool].at,
+                help=f"allow `{lacking}` in role {quote(role.name)}, or remove the grant",
+                tool=tool,
+            )
 
 
 def _listing_findings(role: Role, surface: Surface) -> Iterator[Finding]:

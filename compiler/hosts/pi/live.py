@@ -32,7 +32,7 @@ from .facts import (
 from .judge import judged
 from .names import SERVER_PREFIXES, host_tools
 from .native import Entries, entries
-from .places import card_in, helper_name, user_folder
+from .places import card_in, helper_name, user_folders_of
 from .read_back import Seen, listed, read_back
 from .read_script import script_allowlist
 from .settings import inline_budget
@@ -71,11 +71,12 @@ class BodyFiles:
             self.files[ALLOWLIST] = allowlist.tools.encode()
             self.places[ALLOWLIST] = Location(shown(script), allowlist.line)
 
-    def add_user_settings(self, user_folder: Path) -> None:
-        """Pi takes from them what the project's leave out."""
-        shared = read_if_present(user_folder / SETTINGS)
-        if inline_budget(self.files.get(SETTINGS)) is None and shared is not None:
-            self.files[SETTINGS] = shared
+    def add_user_settings(self, user_folders: Iterable[Path]) -> None:
+        """Takes the user's settings where the project's give no budget, as Pi does."""
+        for folder in user_folders:
+            shared = read_if_present(folder / SETTINGS)
+            if inline_budget(self.files.get(SETTINGS)) is None and shared is not None:
+                self.files[SETTINGS] = shared
 
     def seen(self, toolbox: Toolbox, office: bool) -> Seen:
         """A host tool that the files name is taken to be installed."""
@@ -119,11 +120,11 @@ def read_body(folder: Path, changes: Changes = NO_CHANGES) -> BodyFiles:
 
 def read_live(body: Body, changes: Changes = NO_CHANGES) -> Live:
     found = read_body(body.folder, changes)
-    shared = entries(read_if_present(user_folder(body.layout, body.folder) / NATIVE_MCP))
-    if shared:
-        merged = _over(shared, entries(found.files.get(NATIVE_MCP)))
-        found.files[NATIVE_MCP] = json.dumps({"mcpServers": merged}).encode()
-    found.add_user_settings(user_folder(body.layout, body.folder))
+    for folder in user_folders_of(body):
+        if shared := entries(read_if_present(folder / NATIVE_MCP)):
+            merged = _over(shared, entries(found.files.get(NATIVE_MCP)))
+            found.files[NATIVE_MCP] = json.dumps({"mcpServers": merged}).encode()
+    found.add_user_settings(user_folders_of(body))
     found.add_script()
     found.add_helper([card_in(body.folder, helper_name(body.agent.name))])
 

@@ -88,7 +88,7 @@ def listed(files: Files, name: str) -> tuple[str, ...] | None:
 def read_adapter(
     files: Files, installed: Installed, allowlist: Allowlist, native: NativeServers
 ) -> Surface:
-    """The part that an office shares."""
+    """The surface that Pi and the adapter give, however Pi is started."""
     findings = list(_openings(allowlist))
     catalog = _adapter_file(files, HERRAMIENTAS, load_herramientas, findings)
     profile = _adapter_file(files, FLAG, load_flag, findings)
@@ -101,8 +101,9 @@ def read_adapter(
     helper = None
     on_card = listed(files, HELPER)
     if on_card is not None:
-        by_policy_name = frozenset(native.policy_names.get(name, name) for name in on_card)
-        helper = Helper(tools=by_policy_name, names=frozenset(on_card), file=HELPER)
+        # A helper loads its parent's adapter files, with its card as the allowlist.
+        own = first_prompt(installed, Allowlist((*on_card, PI.mcp_stopper)), catalog, profile)
+        helper = _helper(frozenset(on_card), own, tools, native)
     from_cerebro = [name for name in allowlist.exact if name.startswith(ADAPTER.prefix)]
     return Surface(
         accesses=frozenset(_accesses(tools, native)),
@@ -118,21 +119,29 @@ def read_adapter(
     )
 
 
+def _helper(names: Names, own: FirstPrompt, parents: FirstPrompt, native: NativeServers) -> Helper:
+    stranded = set()
+    for name in (names & parents.callable) - own.callable:
+        lacking = PI.codemode if name in parents.on_demand else ADAPTER.activator
+        stranded.add((native.policy_names.get(name, name), lacking))
+    tools = frozenset(native.policy_names.get(name, name) for name in names)
+    return Helper(tools=tools, names=names, file=HELPER, stranded=frozenset(stranded))
+
+
 def _in_system_prompt(files: Files) -> str:
-    """With the marks around it, which the model is sent too."""
+    """amac's block in the system prompt, with its marks, which the model is sent too."""
     if PROMPT not in files:
         return ""
     return b"\n".join([BEGIN, files[PROMPT].strip(), END]).decode(errors="replace")
 
 
 def _accesses(tools: FirstPrompt, native: NativeServers) -> Iterator[Access]:
-    callable_names = tools.direct | tools.on_demand | tools.activatable | tools.searchable
     ways: list[tuple[Exposure, str | None, Names]] = [
         ("direct", None, tools.direct),
         ("on_demand", PI.codemode, tools.on_demand),
         ("activatable", ADAPTER.activator, tools.activatable),
         ("searchable", PI.search, tools.searchable),
-        ("dormant", None, tools.admitted - callable_names),
+        ("dormant", None, tools.admitted - tools.callable),
     ]
     for exposure, through, names in ways:
         for name in names:

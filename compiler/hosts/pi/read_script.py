@@ -4,12 +4,14 @@ import hashlib
 import shlex
 from typing import NamedTuple
 
-# Each script that amac has written: the SHA-256 of all that stands before its last line, and the
-# flags that this line gives Pi before `--tools`.
+# Each script that amac has written: the SHA-256 of its fixed beginning, and the flags that its last
+# line gives Pi before `--tools`.
 _KNOWN_SCRIPTS: dict[str, list[str]] = {
     "78821f3f62813e4f64e9af92cffd82fbcf76009803d5a6f19c35fde840796a69": [],
     "764f2259a98f367d3ca02f22f974c6e1f0a02c3cae878aaa7b777898aa45420a": ["--approve"],
 }
+# The lines that may stand between that beginning and the last line, with the variable that each sets.
+_KNOWN_DEFAULTS = {b'export AGENTMEMORY_URL="${AGENTMEMORY_URL:-off}"': "AGENTMEMORY_URL"}
 
 
 class ScriptAllowlist(NamedTuple):
@@ -17,21 +19,31 @@ class ScriptAllowlist(NamedTuple):
     line: int
 
 
-def flags_of_amacs_script(script: bytes, pi: str | None) -> list[str] | None:
+class AmacsScript(NamedTuple):
+    """The flags that a script gives Pi before `--tools`, and the variables that it gives a default."""
+
+    flags: list[str]
+    defaults: list[str]
+
+
+def read_amacs_script(script: bytes, pi: str | None) -> AmacsScript | None:
     """None unless the script can do nothing but start Pi with the allowlist in its last line.
 
     With no `pi`, any program of that name is taken for it.
     """
-    beginning, _, last_line = script.removesuffix(b"\n").rpartition(b"\n")
+    *lines, last_line = script.removesuffix(b"\n").split(b"\n")
+    defaults = []
+    while lines and lines[-1] in _KNOWN_DEFAULTS:
+        defaults.append(_KNOWN_DEFAULTS[lines.pop()])
     allowlist = script_allowlist(script)
-    flags = _KNOWN_SCRIPTS.get(hashlib.sha256(beginning).hexdigest())
+    flags = _KNOWN_SCRIPTS.get(hashlib.sha256(b"\n".join(lines)).hexdigest())
     if allowlist is None or flags is None:
         return None
     if pi is None:
         named = shlex.split(last_line.decode(errors="replace"), comments=True)[1]
         pi = named if named.endswith("/pi") else "pi"
     expected = shlex.join(["exec", pi, *flags, "--tools", allowlist.tools]) + ' "$@"'
-    return flags if last_line == expected.encode() else None
+    return AmacsScript(flags, defaults) if last_line == expected.encode() else None
 
 
 def script_allowlist(script: bytes) -> ScriptAllowlist | None:

@@ -12,7 +12,7 @@ from ...model.findings import BadInput, Finding
 from ...model.surface import Names
 from .card import CardRefused, card_text, enabled_values
 from .facts import PI
-from .places import card_in, helper_name, user_folder
+from .places import card_in, helper_name, user_folders_of
 from .team import leader_of, offices_of
 
 _NAME = re.compile(r"[\w*][\w*-]*")
@@ -71,11 +71,11 @@ def other_cards(body: Body) -> Iterator[Path]:
     if team and body.agent.name == leader_of(team):
         proved.update(offices_of(team), map(helper_name, offices_of(team)))
     own = sorted(card_in(body.folder, "*").parent.glob("*.md"))
-    # A card of the project's replaces the user's of that name.
-    shared = sorted((user_folder(body.layout, body.folder) / "agents").glob("*.md"))
-    own_names = {card.name for card in own}
     cards = [card for card in own if card.stem not in proved]
-    cards += [card for card in shared if card.name not in own_names]
+    # A card of the project's replaces the user's of that name.
+    own_names = {card.name for card in own}
+    for folder in user_folders_of(body):
+        cards += [card for card in sorted(folder.glob("agents/*.md")) if card.name not in own_names]
     for card in cards:
         if card.is_file() and not is_disabled(card):
             yield card

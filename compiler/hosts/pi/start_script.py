@@ -1,6 +1,7 @@
 """The script that starts a Pi agent with its allowlist. Upstream starts the leader by hand."""
 
 import shlex
+from collections.abc import Mapping
 
 _SCRIPT = """\
 #!/bin/sh
@@ -13,9 +14,13 @@ for argument in "$@"; do
   esac
 done
 cd "$(dirname "$0")/.." || exit 1
-exec {pi} --approve --tools {tools} "$@"
+{exports}exec {pi} --approve --tools {tools} "$@"
 """
 
 
-def start_script(allowlist: str, pi: str) -> bytes:
-    return _SCRIPT.format(pi=shlex.quote(pi), tools=shlex.quote(allowlist)).encode()
+def start_script(allowlist: str, pi: str, defaults: Mapping[str, str]) -> bytes:
+    """`defaults` are values for unset variables. `mcp.json` can give none, and servers inherit these."""
+    exports = [f'export {name}="${{{name}:-{value}}}"\n' for name, value in defaults.items()]
+    return _SCRIPT.format(
+        exports="".join(exports), pi=shlex.quote(pi), tools=shlex.quote(allowlist)
+    ).encode()

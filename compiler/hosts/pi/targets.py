@@ -18,6 +18,7 @@ from ...deploy.targets import (
 from ...formats.text import shown
 from ...model.catalog import Toolbox
 from ...model.findings import BadInput
+from ...model.server import fallbacks
 from ...model.surface import Files, Surface
 from ...model.words import quote
 from ..emit import store_path
@@ -36,8 +37,8 @@ from .facts import (
     SETTINGS,
     START_SCRIPT,
 )
-from .native import entries
-from .places import card_in, helper_name, pi_command, user_folder
+from .native import entries, native_servers
+from .places import card_in, helper_name, pi_command, user_folders_of
 from .read_back import read_back
 from .settings import inline_budget
 from .skills import call_line
@@ -48,7 +49,10 @@ def targets(body: Body, files: Files) -> Iterator[Target]:
     yield from adapter_targets(body, files)
     helper_card = card_in(body.folder, helper_name(body.agent.name))
     yield from card_targets(body, files, HELPER, [helper_card], for_launcher=False)
-    script = start_script(_line(files[ALLOWLIST]), pi_command(body.layout))
+    defaults: dict[str, str] = {}
+    for server in native_servers(entries(files.get(NATIVE_MCP)), body.toolbox).servers:
+        defaults |= fallbacks(server.settings)
+    script = start_script(_line(files[ALLOWLIST]), pi_command(body.layout), defaults)
     yield WholeFile(path=body.folder / START_SCRIPT, content=script, mode=0o755)
     if NATIVE_MCP in files:
         yield from _server_targets(body, files)
@@ -76,12 +80,13 @@ def apply_advice(body: Body, changing: Collection[Path]) -> Iterator[str]:
             "Pi loads the settings, servers, skills and prompts in its `.pi`, "
             "and runs the extensions and packages there"
         )
-    own, shared = folder / APPEND_SYSTEM, user_folder(body.layout, body.folder) / "APPEND_SYSTEM.md"
-    if own in changing and not own.exists() and shared.is_file():
-        yield (
-            f"{name} gets a `{APPEND_SYSTEM}`, so Pi no longer reads {quote(shown(shared))} for it: "
-            "copy what it needs from there"
-        )
+    own = folder / APPEND_SYSTEM
+    for shared in (each / own.name for each in user_folders_of(body)):
+        if own in changing and not own.exists() and shared.is_file():
+            yield (
+                f"{name} gets a `{APPEND_SYSTEM}`, so Pi no longer reads {quote(shown(shared))} for it: "
+                "copy what it needs from there"
+            )
 
 
 def skills_targets(

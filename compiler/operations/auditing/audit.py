@@ -121,13 +121,7 @@ class _TeamAudit:
         if ledger.interrupted():
             message, at = "an `apply` was interrupted", Location(shown(ledger.folder))
             self.findings.append(
-                Finding(
-                    rule=ids.DRIFTED,
-                    message=message,
-                    at=at,
-                    help="run `amac apply` again",
-                    severity="warning",
-                )
+                Finding(rule=ids.DRIFTED, message=message, at=at, help="run `amac apply` again")
             )
 
     def examine(self, body: Body) -> None:
