@@ -82,6 +82,6 @@ def _removing(peers: Peers, held: Names) -> Iterator[_Option]:
 def _cheapest(options: list[_Option]) -> str:
     distinct = sorted(dict.fromkeys(options), key=lambda option: option.size)
     if not distinct:
-        return "the launcher gives it these tools, so only the rule's `only` can exempt it"
+        return "its runtime gives it these tools, so only the rule's `only` can exempt it"
     first, *others = [option.words for option in distinct[:_MOST_OPTIONS]]
     return "; or ".join([f"the smallest change is to {first}", *others])
