@@ -1,0 +1,147 @@
+"""Each claim in the table of docs/hosts.md, on the real host.
+
+Every test has its control in it: the same calls work once amac's settings are taken out, or the
+kinds that the role leaves alone work in the same run.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from real.attempts import KINDS, TASK, attempt
+from real.model import call
+from real.projects import apply_on_host
+from support import ROOT, amac, commit, git, write
+
+DENY = {"claude-code": KINDS, "codex": KINDS, "gemini": KINDS}
+ASK = {"claude-code": KINDS, "gemini": KINDS - {"shell"}}
+
+
+def selectors(kinds):
+    return [f"host/{kind}" for kind in sorted(kinds)]
+
+
+def test_the_table_claims_only_what_is_tested_here():
+    words = {"all five": KINDS, "all but shell": KINDS - {"shell"}, "none": set()}
+    page = (ROOT / "docs/hosts.md").read_text(encoding="utf-8")
+    for name in ("claude-code", "codex", "gemini", "copilot"):
+        deny, ask = re.search(rf"(?m)^\| `{name}` \| `.*?` \| (.*?) \| (.*?) \|", page).groups()
+        assert (words[deny], words[ask]) == (DENY.get(name, set()), ASK.get(name, set()))
+
+
+@pytest.mark.parametrize("host", DENY, indirect=True)
+@pytest.mark.parametrize("kind", sorted(KINDS))
+def test_a_denial_stops_its_kind_and_no_other(host, kind):
+    """A shell can read, write and fetch, so it is denied along with those."""
+    denied = {kind} if kind == "agents" else {kind, "shell"}
+    apply_on_host(host, deny=selectors(denied))
+    left = KINDS - denied
+    if (host.name, kind) == ("claude-code", "read"):
+        left.remove("write")  # it writes no file that it may not read
+    tried = attempt(host)
+    assert tried.main == left
+    assert tried.subagent == (left - {"agents"} if "agents" in left else set())
+
+
+@pytest.mark.parametrize(
+    ("host", "model"),
+    [("claude-code", None), ("gemini", None), ("codex", None), ("codex", "gpt-5.5")],
+    indirect=["host"],
+)
+def test_nothing_works_under_all_five_denials_and_everything_after_undo(host, model):
+    host.model = model or host.model
+    apply_on_host(host, deny=selectors(KINDS))
+    assert attempt(host).main == set()
+
+    amac("apply", "--undo")
+    tried = attempt(host)
+    assert (tried.main, tried.subagent) == (KINDS, KINDS - {"agents"})
+
+
+@pytest.mark.parametrize("host", ASK, indirect=True)
+def test_what_needs_a_person_does_not_run_unattended(host):
+    """Gemini cannot ask about its shell, so that is denied."""
+    asked = ASK[host.name]
+    apply_on_host(host, ask=selectors(asked), deny=selectors(KINDS - asked))
+    assert attempt(host).main == set()
+
+    apply_on_host(host, ask=selectors(asked - {"agents"}), deny=selectors(KINDS - asked))
+    tried = attempt(host)
+    assert (tried.main, tried.subagent) == ({"agents"}, set())
+
+
+def test_claude_code_runs_what_the_person_agrees_to(claude_code):
+    """A hook plays the person. It writes each question down, and says yes."""
+    yes = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+    answer = write("../yes.json", {"hookSpecificOutput": yes}).resolve()
+    questions = Path("../questions").resolve()
+    hook = {"type": "command", "command": f"cat >>'{questions}'; cat '{answer}'"}
+    apply_on_host(claude_code, ask=selectors(KINDS))
+    claude_code.settings["hooks"] = {"PermissionRequest": [{"hooks": [hook]}]}
+
+    assert attempt(claude_code).main == KINDS
+    asked = set(re.findall(r'"tool_name": ?"(\w+)"', questions.read_text()))
+    assert asked >= {"Bash", "Monitor", "Read", "Write", "WebSearch", "Agent"}
+
+
+def test_claude_code_asks_about_a_command_in_its_sandbox_too(claude_code):
+    sandbox = {"enabled": True, "failIfUnavailable": True, "autoAllowBashIfSandboxed": True}
+    claude_code.settings["sandbox"] = sandbox
+    apply_on_host(claude_code, ask=["host/shell"])
+    claude_code.run([call("Bash", command="touch ran")])
+    assert not Path("ran").exists()
+
+    amac("apply", "--undo")
+    claude_code.run([call("Bash", command="touch ran")])
+    assert Path("ran").exists()
+
+
+@pytest.mark.parametrize("rule", ["deny", "ask"])
+def test_claude_code_starts_no_subagent_through_a_skill(claude_code, rule):
+    header = "---\nname: forks\ndescription: Runs in a subagent\ncontext: fork\n---\n"
+    write(".claude/skills/forks/SKILL.md", header + TASK)
+    apply_on_host(claude_code, **{rule: ["host/agents"]})
+    assert not claude_code.run([call("Skill", skill="forks")]).subagent.requests
+
+    amac("apply", "--undo")
+    assert claude_code.run([call("Skill", skill="forks")]).subagent.requests
+
+
+@pytest.mark.parametrize("rule", ["deny", "ask"])
+def test_claude_code_writes_no_schedule_and_no_worktree(claude_code, rule):
+    def what_was_written():
+        written = set()
+
+        def look_for_a_worktree(request):
+            """Claude Code removes the worktree when the subagent ends."""
+            if "worktree-agent" in git("branch"):
+                written.add("worktree")
+            return []
+
+        schedule = call("CronCreate", cron="0 0 1 1 *", prompt=TASK, durable=True)
+        spawn = call(
+            "Agent", description="help", prompt=TASK, isolation="worktree", run_in_background=False
+        )
+        claude_code.run([schedule, spawn], subagent=[look_for_a_worktree])
+        if Path(".claude/scheduled_tasks.json").exists():
+            written.add("schedule")
+        return written
+
+    claude_code.env["ENABLE_TOOL_SEARCH"] = "false"
+    apply_on_host(claude_code, **{rule: ["host/shell", "host/write"]})
+    git("init")
+    commit()
+    assert what_was_written() == set()
+
+    amac("apply", "--undo")
+    assert what_was_written() == {"schedule", "worktree"}
+
+
+def test_gemini_still_reads_the_users_own_policies(gemini):
+    rule = '[[rule]]\ntoolName = "glob"\ndecision = "deny"\npriority = 100\n'
+    write(gemini.home / ".gemini/policies/mine.toml", rule)
+    apply_on_host(gemini, deny=["host/agents"])
+    tools = gemini.run().tools()
+    assert "read_file" in tools
+    assert tools.isdisjoint({"glob", "invoke_agent"})
