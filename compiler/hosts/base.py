@@ -105,19 +105,22 @@ class Runtime(Protocol):
 
 
 @runtime_checkable
-class ChecksPolicy(Protocol):
-    """A runtime with names of its own. It is asked whether or not any agent runs on it."""
+class NamesTools(Protocol):
+    """A runtime with its own names for tools. It is asked whether or not any agent runs on it."""
 
     def check_names(self, policy: Policy, toolbox: Toolbox) -> Iterable[Finding]:
         """Findings for names that it would take for something else."""
         ...
 
-    def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterable[Finding]:
-        """Findings for agents, its own or not, that it could not start as they are written."""
-        ...
-
     def policy_name(self, name: str, toolbox: Toolbox) -> str | None:
         """The policy's name for a tool that it spells otherwise."""
+        ...
+
+
+@runtime_checkable
+class ChecksAgents(Protocol):
+    def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterable[Finding]:
+        """Findings for agents, its own or not, that cannot be compiled as they are written."""
         ...
 
 

@@ -17,7 +17,7 @@ from ..model.words import quote
 from ..policy.sets import with_policy_sets
 from ..proof.assumptions import general_assumptions
 from ..proof.prove import Proof
-from .base import ChecksPolicy, Fallback, FallsBack, KeepsSessions, Runtime, Sessions
+from .base import ChecksAgents, Fallback, FallsBack, KeepsSessions, NamesTools, Runtime, Sessions
 from .mcp.runtime import Gateway
 from .oficina.runtime import Oficina
 from .oficina.team_file import Equipo
@@ -35,8 +35,8 @@ TEAM_FILE: TeamFile = Equipo()
 _SETTINGS = ("host", "key_env", "helper", "body", "mode", "portable")
 
 
-def _checkers() -> list[ChecksPolicy]:
-    return [each for each in RUNTIMES.values() if isinstance(each, ChecksPolicy)]
+def _naming_tools() -> list[NamesTools]:
+    return [each for each in RUNTIMES.values() if isinstance(each, NamesTools)]
 
 
 def checked_toolbox(
@@ -44,14 +44,14 @@ def checked_toolbox(
 ) -> Toolbox:
     """The merged catalogs. A name in them or in the policy that any runtime reserves is reported."""
     toolbox = with_policy_sets(build_toolbox(catalogs, findings), policy.sets, findings)
-    for runtime in _checkers():
+    for runtime in _naming_tools():
         findings += runtime.check_names(policy, toolbox)
     return toolbox
 
 
 def policy_name(name: str, toolbox: Toolbox) -> str:
     """The policy's name for a tool, given that or any runtime's spelling of it."""
-    for runtime in _checkers():
+    for runtime in _naming_tools():
         name = runtime.policy_name(name, toolbox) or name
     return name
 
@@ -63,8 +63,9 @@ def has_team_members(runtimes: Iterable[str]) -> bool:
 
 def agent_findings(agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
     """Findings for agents that their runtimes could not start as they are written."""
-    for runtime in _checkers():
-        yield from runtime.check_agents(agents, team)
+    for runtime in RUNTIMES.values():
+        if isinstance(runtime, ChecksAgents):
+            yield from runtime.check_agents(agents, team)
     for agent in agents:
         for key in _SETTINGS:
             if getattr(agent.written, key) and key not in RUNTIMES[agent.runtime].facts.settings:

@@ -36,7 +36,7 @@ def without_server(catalog: str, tools: list[str], role: Role) -> list[Finding]:
 
 
 def terms_refused(agent: Agent) -> Iterator[Finding]:
-    """For a runtime that hands a call straight to its tool."""
+    """Findings for each `limits` and `ask`, on a runtime that hands a call straight to its tool."""
     help = "use runtime `mcp`, or deny the tools"
     for role in filter(None, (agent.role, agent.helper)):
         places = dict.fromkeys((statement.at for statement in role.limits), "limits")

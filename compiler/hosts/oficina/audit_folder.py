@@ -29,7 +29,7 @@ def folder_findings(name: str, folder: Path) -> Iterator[Finding]:
 
 
 def _text(path: Path) -> str:
-    """The launcher reads these as Python does, with CRLF as LF."""
+    """A file's text with CRLF as LF, as the launcher reads it."""
     return (read_if_present(path) or b"").decode(errors="replace").replace("\r\n", "\n")
 
 

@@ -49,7 +49,7 @@ def starter(team: Team) -> str:
 
 
 def _tests(roles: Mapping[str, str]) -> str:
-    """For the first two, as a pattern. An agent whose line is lost would get its built-in role."""
+    """Tests for the first two agents, as examples. They fail if an agent's line is lost."""
     lines = []
     for name in list(roles)[:2]:
         expectations = f"role: {roles[name]}, cannot: [cb_leader_provision]"
@@ -60,7 +60,7 @@ def _tests(roles: Mapping[str, str]) -> str:
 def adopted(
     team: Team, adoptions: Mapping[str, Adoption], built_in: Mapping[str, Role], toolbox: Toolbox
 ) -> str:
-    """An agent always gets a role of the policy's own, since that is where `listing_tokens` goes."""
+    """The policy for adopted agents. None keeps a built-in role, which has no `listing_tokens`."""
     agent_roles: dict[Draft, str] = {}
     helper_roles = {}
     for name, role in built_in.items():

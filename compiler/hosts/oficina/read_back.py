@@ -46,16 +46,14 @@ def _refused_line(files: Files, name: str, card: str) -> Iterator[Finding]:
         cause = f"{quote(odd[0])} is not a tool name" if odd[0].strip() else "a name is empty"
         message = f"would not open: the launcher refuses its {card}, where {cause}"
         help = "list at least one tool, by exact names on one line"
-        yield Finding(rule=ids.UNREACHABLE, message=message, at=in_artifact(name), help=help)
+        yield _refusal(message, name, help)
 
 
 def _forbidden_to_helper(helper: Helper) -> Iterator[Finding]:
     for tool in sorted(helper.names.intersection(LAUNCHER.helper_forbidden)):
         message = f"would not open: the launcher refuses a helper card that has `{tool}`"
         help = "take it out of the helper's role"
-        yield Finding(
-            rule=ids.UNREACHABLE, message=message, at=in_artifact(HELPER), help=help, tool=tool
-        )
+        yield _refusal(message, HELPER, help, tool)
 
 
 def _gate(surface: Surface) -> Iterator[Finding]:
@@ -66,21 +64,14 @@ def _gate(surface: Surface) -> Iterator[Finding]:
             help = f"put `{tool}` in `base`"
             if tool in surface.gone:
                 message, help = f"{message}: Cerebro no longer lists it", "restore it on the server"
-            yield Finding(
-                rule=ids.UNREACHABLE,
-                message=message,
-                at=in_artifact(HERRAMIENTAS),
-                help=help,
-                tool=tool,
-            )
+            yield _refusal(message, HERRAMIENTAS, help, tool)
     for tool in sorted(surface.direct):
         if LAUNCHER.gate_forbidden in tool:
             message = f"{fails}, which forbids {quote(tool)}"
             help = "take it away from the office"
-            yield Finding(
-                rule=ids.UNREACHABLE,
-                message=message,
-                at=in_artifact(ALLOWLIST),
-                help=help,
-                tool=tool,
-            )
+            yield _refusal(message, ALLOWLIST, help, tool)
+
+
+def _refusal(message: str, file: str, help: str, tool: str | None = None) -> Finding:
+    at = in_artifact(file)
+    return Finding(rule=ids.UNREACHABLE, message=message, at=at, help=help, tool=tool)

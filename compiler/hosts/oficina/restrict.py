@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from ...model import ids
 from ...model.catalog import Toolbox
-from ...model.findings import Finding
+from ...model.findings import Finding, Location
 from ...model.roles import DEFAULT_PROFILE, LEADER_PROFILE, Agent, Role
 from ...model.team import Team
 from ...model.words import quote
 from ..pi.facts import ADAPTER, LAUNCHER
 from ..pi.restrict import adapter_refusals
-from ..pi.team import OFFICE_RUNTIME, offices_of
+from ..pi.team import LEADER_RUNTIME, OFFICE_RUNTIME, offices_of
 from ..restrict import refuse
 
 
@@ -29,37 +29,37 @@ def refusals(role: Role, toolbox: Toolbox) -> list[Finding]:
     return findings
 
 
-def office_faults(agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
+def member_faults(agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
     if team:
         yield from team_faults(team)
     offices = set(offices_of(team) if team else ())
     for agent in agents:
+        if agent.member and agent.body and agent.runtime in (LEADER_RUNTIME, OFFICE_RUNTIME):
+            at = agent.setting_at("body")
+            yield _fault("has its body from the team file", at, "remove `body`").about(agent.name)
         if fault := _office_fault(agent, is_an_office=agent.name in offices):
             yield fault.about(agent.name)
 
 
 def _office_fault(agent: Agent, is_an_office: bool) -> Finding | None:
-    """The launcher starts every office of the team file, and nobody else."""
+    """A finding unless the agent has runtime `oficina` just if it is an office, and an office's profile."""
     has_this_runtime = agent.runtime == OFFICE_RUNTIME
     at = agent.setting_at("runtime")
     if is_an_office and not has_this_runtime:
-        return Finding(
-            rule=ids.POLICY,
-            message="is an office, so the launcher starts it",
-            at=at,
-            help="remove `runtime`",
-        )
+        return _fault("is an office, so the launcher starts it", at, "remove `runtime`")
     if has_this_runtime and not is_an_office:
         help = "use `pi` or `mcp`, or add it to `oficinas`"
-        return Finding(
-            rule=ids.POLICY, message="is not an office in the team file", at=at, help=help
-        )
+        return _fault("is not an office in the team file", at, help)
     if is_an_office and agent.role.profile == LEADER_PROFILE:
         role = quote(agent.role.name)
         message = f"is an office, and role {role} has the `{LEADER_PROFILE}` profile"
         help = f"give it a role that extends `{DEFAULT_PROFILE}`"
-        return Finding(rule=ids.POLICY, message=message, at=agent.setting_at("role"), help=help)
+        return _fault(message, agent.setting_at("role"), help)
     return None
+
+
+def _fault(message: str, at: Location, help: str) -> Finding:
+    return Finding(rule=ids.POLICY, message=message, at=at, help=help)
 
 
 def team_faults(team: Team) -> Iterator[Finding]:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from ...deploy.layout import Body
 from ...model.catalog import Toolbox
 from ...model.findings import Finding
-from ...model.policy import Policy
 from ...model.roles import Agent
 from ...model.surface import Files, Surface
 from ...model.team import Team
@@ -21,7 +20,7 @@ from ..pi.team import OFFICE_RUNTIME
 from ..pi.with_adapter import ADAPTER_FACTS, WithAdapter
 from .emit import emit
 from .read_back import read_back
-from .restrict import office_faults, refusals
+from .restrict import member_faults, refusals
 
 
 def _why_added(tool: str) -> str:
@@ -74,12 +73,5 @@ class Oficina(WithAdapter):
 
         return fall_back(body, read_live)
 
-    def check_names(self, policy: Policy, toolbox: Toolbox) -> Sequence[Finding]:
-        """An office reserves no names beyond Pi's."""
-        return ()
-
     def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
-        return office_faults(agents, team)
-
-    def policy_name(self, name: str, toolbox: Toolbox) -> None:
-        """An office has no native servers, and so spells every tool as the policy does."""
+        return member_faults(agents, team)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ...deploy.layout import Body
 from ...deploy.targets import Target
 from ...model.surface import Files
-from ..pi.facts import ALLOWLIST, HELPER
 from ..pi.targets import adapter_targets, card_targets, skills_targets
 from .places import helper_cards, office_cards
 from .read_back import read_back
@@ -13,6 +12,6 @@ from .read_back import read_back
 
 def targets(body: Body, files: Files) -> Iterator[Target]:
     yield from adapter_targets(body, files)
-    yield from card_targets(body, files, ALLOWLIST, office_cards(body), for_launcher=True)
-    yield from card_targets(body, files, HELPER, helper_cards(body), for_launcher=True)
+    yield from card_targets(body, files, "allowlist.txt", office_cards(body), for_launcher=True)
+    yield from card_targets(body, files, "helper.txt", helper_cards(body), for_launcher=True)
     yield from skills_targets(body, files, read_back)

@@ -127,26 +127,23 @@ def _member_faults(document: Document) -> Iterator[Finding]:
     members = [settings["lider"], *settings["oficinas"]]
     for index, office in enumerate(settings["oficinas"]):
         if office == settings["lider"]:
-            yield Finding(
-                rule=ids.TEAM,
-                message=f"{quote(office)} is both the leader and an office",
-                at=document.at("oficinas", index),
-                help="take it out of `oficinas`",
+            yield _fault(
+                f"{quote(office)} is both the leader and an office",
+                document.at("oficinas", index),
+                "take it out of `oficinas`",
             )
         elif key_variable(settings["office_key_prefix"], office) == settings["lider_key_env"]:
-            yield Finding(
-                rule=ids.TEAM,
-                message=f"office {quote(office)} would read the leader's key variable",
-                at=document.at("lider_key_env"),
-                help="rename the leader's variable",
+            yield _fault(
+                f"office {quote(office)} would read the leader's key variable",
+                document.at("lider_key_env"),
+                "rename the leader's variable",
             )
     for name in settings.get("souls", {}):
         if name not in members:
-            yield Finding(
-                rule=ids.TEAM,
-                message=f"{quote(name)} is not a team member",
-                at=document.key_at("souls", name),
-                help=nearest(name, members, "remove the entry"),
+            yield _fault(
+                f"{quote(name)} is not a team member",
+                document.key_at("souls", name),
+                nearest(name, members, "remove the entry"),
             )
 
 
@@ -156,24 +153,23 @@ def _path_faults(document: Document) -> Iterator[Finding]:
     body = settings["lider_body"]
     # The adapter takes any relative path that starts with two dots to lead outside.
     if body == base or not body.startswith(base) or body.startswith(base + ".."):
-        yield Finding(
-            rule=ids.TEAM,
-            message="`lider_body` must lie inside `base`",
-            at=document.at("lider_body"),
-            help=f"use a folder such as {quote(base + settings['lider'])}",
+        yield _fault(
+            "`lider_body` must lie inside `base`",
+            document.at("lider_body"),
+            f"use a folder such as {quote(base + settings['lider'])}",
         )
     if body.removeprefix(base) in settings["oficinas"]:
-        yield Finding(
-            rule=ids.TEAM,
-            message="`lider_body` is an office's folder, so the two would share their tool files",
-            at=document.at("lider_body"),
-            help="give the leader a folder of its own",
+        yield _fault(
+            "`lider_body` is an office's folder, so the two would share their tool files",
+            document.at("lider_body"),
+            "give the leader a folder of its own",
         )
     pinned = base + "runtime/node_modules/.bin/pi"
     if settings.get("pi_bin", pinned) != pinned:
-        yield Finding(
-            rule=ids.TEAM,
-            message=f"`pi_bin` must be {quote(pinned)}",
-            at=document.at("pi_bin"),
-            help="use that, or remove it",
+        yield _fault(
+            f"`pi_bin` must be {quote(pinned)}", document.at("pi_bin"), "use that, or remove it"
         )
+
+
+def _fault(message: str, at: Location, help: str | None) -> Finding:
+    return Finding(rule=ids.TEAM, message=message, at=at, help=help)

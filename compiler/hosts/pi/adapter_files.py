@@ -90,12 +90,7 @@ def _herramientas_faults(document: Document) -> _Faults:
         yield from _tool_list_faults(document, value["base"], path=("base",))
     groups = value.get("grupos", {})
     if not isinstance(groups, dict):
-        yield Finding(
-            rule=ids.SCHEMA,
-            message="`grupos` is not a JSON object",
-            at=document.at("grupos"),
-            help="write `{}` for none",
-        )
+        yield _fault("`grupos` is not a JSON object", document.at("grupos"), "write `{}` for none")
         return
     for name, group in groups.items():
         yield from _group_faults(document, name, group)
@@ -104,11 +99,10 @@ def _herramientas_faults(document: Document) -> _Faults:
 def _group_faults(document: Document, name: str, group: Any) -> _Faults:
     path = ("grupos", name)
     if not _GROUP.fullmatch(name):
-        yield Finding(
-            rule=ids.SCHEMA,
-            message=f"{quote(name)} is not a valid group name",
-            at=document.key_at(*path),
-            help="use up to 41 lower-case letters, digits, `_` and `-`",
+        yield _fault(
+            f"{quote(name)} is not a valid group name",
+            document.key_at(*path),
+            "use up to 41 lower-case letters, digits, `_` and `-`",
         )
     yield from _key_faults(document, group, path=path, required=["linea", "tools"])
     if not isinstance(group, dict):
@@ -122,12 +116,7 @@ def _group_faults(document: Document, name: str, group: Any) -> _Faults:
     else:
         fault = "is not text"
     if fault:
-        yield Finding(
-            rule=ids.SCHEMA,
-            message=f"`linea` {fault}",
-            at=document.at(*path, "linea"),
-            help="write one short line",
-        )
+        yield _fault(f"`linea` {fault}", document.at(*path, "linea"), "write one short line")
 
 
 def _flag_faults(document: Document) -> _Faults:
@@ -138,11 +127,10 @@ def _flag_faults(document: Document) -> _Faults:
     choices_of = {"mode": ["ama", "code"], "perfil": list(ADAPTER.core)}
     for key, choices in choices_of.items():
         if key in value and value[key] not in choices:
-            yield Finding(
-                rule=ids.SCHEMA,
-                message=f"`{key}` cannot be {quote(value[key])}",
-                at=document.at(key),
-                help=nearest(str(value[key]), choices, f"use `{choices[0]}`"),
+            yield _fault(
+                f"`{key}` cannot be {quote(value[key])}",
+                document.at(key),
+                nearest(str(value[key]), choices, f"use `{choices[0]}`"),
             )
 
 
@@ -155,12 +143,7 @@ def _key_faults(
 ) -> _Faults:
     if not isinstance(value, dict):
         subject = quote(path[-1]) if path else "the file"
-        yield Finding(
-            rule=ids.SCHEMA,
-            message=f"{subject} is not a JSON object",
-            at=document.at(*path),
-            help="write one in braces",
-        )
+        yield _fault(f"{subject} is not a JSON object", document.at(*path), "write one in braces")
         return
     known = [*required, *optional]
     for key in value:
@@ -174,23 +157,25 @@ def _key_faults(
     for key in required:
         if key not in value:
             message = f"key `{key}` is missing"
-            yield Finding(rule=ids.SCHEMA, message=message, at=document.at(*path), help="add it")
+            yield _fault(message, document.at(*path), "add it")
 
 
 def _tool_list_faults(document: Document, value: Any, path: Sequence[Step]) -> _Faults:
     if not isinstance(value, list) or not value:
-        yield Finding(
-            rule=ids.SCHEMA,
-            message=f"{quote(path[-1])} is not a list of at least one name",
-            at=document.at(*path),
-            help="list the tools in brackets",
+        yield _fault(
+            f"{quote(path[-1])} is not a list of at least one name",
+            document.at(*path),
+            "list the tools in brackets",
         )
         return
     for index, name in enumerate(value):
         if not isinstance(name, str) or not TOOL_NAME.fullmatch(name):
-            yield Finding(
-                rule=ids.SCHEMA,
-                message=f"{quote(name)} is not a valid tool name",
-                at=document.at(*path, index),
-                help="use lower-case letters, digits and `_`; globs are not read",
+            yield _fault(
+                f"{quote(name)} is not a valid tool name",
+                document.at(*path, index),
+                "use lower-case letters, digits and `_`; globs are not read",
             )
+
+
+def _fault(message: str, at: Location, help: str | None) -> Finding:
+    return Finding(rule=ids.SCHEMA, message=message, at=at, help=help)

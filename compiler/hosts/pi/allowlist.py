@@ -12,7 +12,7 @@ def split(value: str) -> tuple[str, ...]:
 
 
 def matches(pattern: str, name: str) -> bool:
-    """`*` is the only wildcard."""
+    """Whether a name fits a pattern, in which `*` is the only wildcard."""
     first, *rest = pattern.split("*")
     if not rest or not name.startswith(first):
         return name == pattern
@@ -26,7 +26,7 @@ def matches(pattern: str, name: str) -> bool:
 
 
 class Allowlist:
-    """A list made only of `+name` and `-name` edits the default tools, and restricts nothing."""
+    """The entries of `--tools`. A list of only `+name` and `-name` edits the defaults, and restricts nothing."""
 
     def __init__(self, entries: tuple[str, ...] | None) -> None:
         given = entries or ()

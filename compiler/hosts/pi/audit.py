@@ -18,7 +18,7 @@ from .facts import ALLOWLIST, HERRAMIENTAS, NATIVE_MCP, PI, START_SCRIPT
 from .live import herramientas_of
 from .native import entries
 from .places import card_in, helper_name, pi_command, user_folders_of
-from .read_script import read_amacs_script
+from .read_script import AmacsScript, read_amacs_script
 from .spawned import other_cards, read_card_tools
 
 
@@ -38,28 +38,31 @@ def body_findings(body: Body, live: Live) -> Iterator[Finding]:
 def script_findings(agent: str, live: Live, pi: str | None) -> Iterator[Finding]:
     """Findings about the start script. A missing one means no allowlist, which the proof reports."""
     path = live.folder / START_SCRIPT
-    script, at = read_if_present(path), Location(shown(path))
+    script = read_if_present(path)
     if script is None:
         return
-    started = read_amacs_script(script, pi)
-    if started is None:
-        message = "has a start script that amac did not write, so its allowlist is not certain"
-        help = "run `amac apply --force`; keep your own steps in a script that calls this one"
+    for message, help in _script_faults(read_amacs_script(script, pi), live.surface):
+        at = Location(shown(path))
         yield Finding(rule=ids.START_SCRIPT, message=message, at=at, help=help).about(agent)
-    elif "--approve" not in started.flags:
+
+
+def _script_faults(script: AmacsScript | None, surface: Surface) -> Iterator[tuple[str, str]]:
+    if script is None:
+        message = "has a start script that amac did not write, so its allowlist is not certain"
+        yield (
+            message,
+            "run `amac apply --force`; keep your own steps in a script that calls this one",
+        )
+        return
+    if "--approve" not in script.flags:
         message = "has an earlier start script: in a folder that Pi does not trust yet, "
         message += "it starts without its own servers, skills and settings"
-        help = "run `amac apply` again"
-        yield Finding(rule=ids.START_SCRIPT, message=message, at=at, help=help).about(agent)
-    else:
-        for name, server in _unset_variables(live.surface).items():
-            if name not in started.defaults:
-                message = f"has an earlier start script, which leaves `{name}` unset: server "
-                message += (
-                    f"{quote(server)} then sends its data to whatever answers on its usual port"
-                )
-                help = "run `amac apply` again"
-                yield Finding(rule=ids.START_SCRIPT, message=message, at=at, help=help).about(agent)
+        yield message, "run `amac apply` again"
+    for name, server in _unset_variables(surface).items():
+        if name not in script.defaults:
+            message = f"has an earlier start script, which leaves `{name}` unset: server "
+            message += f"{quote(server)} then sends its data to whatever answers on its usual port"
+            yield message, "run `amac apply` again"
 
 
 def _unset_variables(surface: Surface) -> dict[str, str]:
@@ -96,7 +99,7 @@ def unreadable_cards(agent: str, cards: Iterable[Path]) -> Iterator[Finding]:
 
 
 def adapter_findings(agent: str, live: Live, user_folders: list[Path]) -> Iterator[Finding]:
-    """The part that an office shares."""
+    """Findings about the adapter's surroundings, however Pi is started."""
     yield from rival_findings(agent, [live.folder / ".pi", *user_folders])
     catalog = herramientas_of(live.files)
     if catalog is None or ALLOWLIST not in live.files:

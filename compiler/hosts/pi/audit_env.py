@@ -97,7 +97,7 @@ def _findings(agent: str, env: EnvFile, office: bool, team: Team | None) -> Iter
 
 
 def _office_findings(agent: str, env: EnvFile, team: Team) -> Iterator[Finding]:
-    """The leader may hold offices' keys, for helpers named after them. An office holds no other."""
+    """Findings for another member's key in an office's `.env`, and for what the launcher misses there."""
     for other, member in team.members.items():
         key = member.key_env
         written = [name for name in (key, f"export {key}") if name in env.values]

@@ -1,106 +1,102 @@
-"""A Pi agent's files."""
+"""Writes a Pi agent's artifact.
 
+The names and lists here are the writer's own. The reader has its own in `facts.py` and `names.py`,
+so a mistake in either fails the proof.
+"""
+
+import hashlib
 from collections.abc import Iterable
 from typing import Any
 
 from ...catalog.toolbox import mangled
-from ...model.catalog import Toolbox
-from ...model.roles import Agent, Role
+from ...model.catalog import Tool, Toolbox
+from ...model.roles import Agent
 from ...model.server import SECTIONS, VARIABLE, Server, hands_on
 from ..emit import json_bytes, own_server
-from .facts import (
-    ADAPTER,
-    ALLOWLIST,
-    FLAG,
-    HELPER,
-    HERRAMIENTAS,
-    LAUNCHER,
-    NATIVE_MCP,
-    PI,
-    PROMPT,
-    SETTINGS,
-    TRADITIONAL,
-)
-from .names import cerebro_tools, host_tools, is_native, native_name
 
-_SERVER_LINE = (
+# The Cerebro tools that are direct in AMA mode, for each profile.
+_EVERYONES_CORE = {
+    *("cb_whoami", "cb_correspondencia_resumen", "cb_vault_read"),
+    *("cb_task_get", "cb_task_comment", "cb_task_submit", "cb_memory_add", "cb_memory_search"),
+}
+_LEADERS_CORE = {
+    *("cb_correspondencia_leer", "cb_correspondencia_ok"),
+    *("cb_task_activity", "cb_task_create", "cb_task_update", "cb_task_review"),
+}
+_CORE = {"subagente": _EVERYONES_CORE, "lider": _EVERYONES_CORE | _LEADERS_CORE}
+
+_CEREBRO_LINE = (
     "More Cerebro tools. Call them through codemode; activating them costs the prompt cache"
 )
-_PROMPT_LINE = "In codemode, call these as `await tools.NAME(args)`; `await describeTool(NAME)` gives the args: "
 _LAUNCHER_LINE = "Web, helpers and the other tools that every office is given"
+# Pi 1.4 does not name a tool that it has no budget to list, so this line does.
+_PROMPT_LINE = "In codemode, call these as `await tools.NAME(args)`; `await describeTool(NAME)` gives the args: "
 
 
 def emit(agent: Agent, toolbox: Toolbox) -> dict[str, bytes]:
-    allowed = spelt(agent.role.grants, toolbox) | {PI.mcp_stopper}
+    # Without some `mcp__` entry, every native tool gets past the allowlist.
+    allowed = spelt(agent.role.grants, toolbox) | {"mcp__none"}
     files = adapter_files(agent, toolbox, allowed)
     if servers := _native_servers(agent, toolbox):
-        files[NATIVE_MCP] = json_bytes({"mcpServers": servers})
+        files["mcp.json"] = json_bytes({"mcpServers": servers})
     return files
 
 
 def spelt(names: Iterable[str], toolbox: Toolbox) -> set[str]:
     """Pi's names for some of the policy's."""
-    found = set()
-    for name in names:
-        tool = toolbox.tools[name]
-        found.add(native_name(tool.catalog, tool.local) if is_native(tool) else name)
-    return found
+    tools = (toolbox.tools[name] for name in names)
+    return {_native_name(tool) if _is_native(tool) else tool.name for tool in tools}
+
+
+def _is_native(tool: Tool) -> bool:
+    return tool.on_server and tool.catalog != "cerebro"
+
+
+def _native_name(tool: Tool) -> str:
+    name = mangled(f"mcp__{tool.catalog}__{tool.local}")
+    if len(name) > 64:
+        digest = hashlib.sha256(f"{tool.catalog}\0{tool.local}".encode(errors="replace"))
+        return f"{name[:55]}_{digest.hexdigest()[:8]}"
+    return name
 
 
 def adapter_files(
     agent: Agent, toolbox: Toolbox, allowed: set[str], always_in_base: Iterable[str] = ()
 ) -> dict[str, bytes]:
-    """The part that an office shares. `allowed` is the whole allowlist."""
+    """The files that an office has too. `allowed` is the whole allowlist."""
     role = agent.role
-    if agent.mode == TRADITIONAL:
-        core = allowed & cerebro_tools(toolbox)
-    else:
-        core = allowed.intersection(ADAPTER.core.get(role.profile, ()))
-    herramientas = _herramientas(role, toolbox, allowed, core, always_in_base)
-    files = {ALLOWLIST: _line(allowed)}
-    if agent.mode == TRADITIONAL:
-        herramientas["base"] = [name for name in herramientas["base"] if name in allowed]
-    else:
-        files[FLAG] = json_bytes({"mode": "ama", "perfil": role.profile})
-    files[HERRAMIENTAS] = json_bytes(herramientas)
-    if agent.helper:
-        files[HELPER] = _line(spelt(agent.helper.grants, toolbox))
-    if role.listing_tokens:
-        files[SETTINGS] = json_bytes({"codemode": {"inlineBudget": role.listing_tokens.most}})
-        if optional := _optional_tools(role, toolbox, allowed) - core:
-            files[PROMPT] = _names_for_the_model(optional)
-    return files
-
-
-def _optional_tools(role: Role, toolbox: Toolbox, allowed: set[str]) -> set[str]:
-    native = [name for name in role.grants if is_native(toolbox.tools[name])]
-    on_demand = spelt(set(native).difference(role.direct), toolbox)
-    return on_demand | (allowed & cerebro_tools(toolbox))
-
-
-def _names_for_the_model(tools: Iterable[str]) -> bytes:
-    """Pi 1.4 does not name a tool that it has no budget to list. It is paid for in every request."""
-    names = ", ".join(sorted(map(mangled, tools)))
-    return f"{_PROMPT_LINE}{names}\n".encode()
-
-
-def _herramientas(
-    role: Role, toolbox: Toolbox, allowed: set[str], core: set[str], always_in_base: Iterable[str]
-) -> dict[str, Any]:
-    host = (allowed & host_tools(toolbox)) - {ADAPTER.activator}
+    present = [toolbox.tools[name] for name in allowed & toolbox.tools.keys()]
+    present = [tool for tool in present if not tool.gone]
+    host = {tool.name for tool in present if not tool.on_server} - {"herramientas_activar"}
+    cerebro = {tool.name for tool in present if tool.catalog == "cerebro"}
+    native = {name for name in role.grants if _is_native(toolbox.tools[name])}
+    direct_native = {name for name in role.direct if _is_native(toolbox.tools[name])}
     grouped = set().union(*(group.tools for group in role.groups.values()))
-    direct_native = [name for name in role.direct if is_native(toolbox.tools[name])]
 
-    base = host.intersection(role.grants) - grouped
-    base |= core | spelt(direct_native, toolbox) | {PI.codemode, *always_in_base}
+    files = {"allowlist.txt": _line(allowed)}
+    base = (host.intersection(role.grants) - grouped) | spelt(direct_native, toolbox)
+    base.update(["codemode"], always_in_base)
+    if agent.mode == "traditional":
+        base = (base | cerebro) & allowed
+    else:
+        base |= allowed & _CORE.get(role.profile, set())
+        files["cerebro-surface.json"] = json_bytes({"mode": "ama", "perfil": role.profile})
 
-    groups = {}
-    for name, group in role.groups.items():
-        groups[name] = _group(group.line, group.tools)
-    groups[ADAPTER.server_group] = _group(_SERVER_LINE, (allowed & cerebro_tools(toolbox)) - core)
-    groups[LAUNCHER.group] = _group(_LAUNCHER_LINE, host - base - grouped)
+    groups = {name: _group(group.line, group.tools) for name, group in role.groups.items()}
+    groups["cerebro"] = _group(_CEREBRO_LINE, cerebro - base)
+    groups["oficina"] = _group(_LAUNCHER_LINE, host - base - grouped)
     with_tools = {name: groups[name] for name in sorted(groups) if groups[name]["tools"]}
-    return {"base": sorted(base), "grupos": with_tools}
+    files["herramientas.json"] = json_bytes({"base": sorted(base), "grupos": with_tools})
+
+    if agent.helper:
+        files["helper.txt"] = _line(spelt(agent.helper.grants, toolbox))
+    if role.listing_tokens:
+        budget = {"inlineBudget": role.listing_tokens.most}
+        files["settings.json"] = json_bytes({"codemode": budget})
+        if optional := spelt(native - direct_native, toolbox) | (cerebro - base):
+            names = ", ".join(sorted(map(mangled, optional)))
+            files["prompt.txt"] = f"{_PROMPT_LINE}{names}\n".encode()
+    return files
 
 
 def _group(line: str, tools: Iterable[str]) -> dict[str, Any]:
@@ -115,7 +111,7 @@ def _native_servers(agent: Agent, toolbox: Toolbox) -> dict[str, Any]:
     entries = {}
     for name, tools in agent.role.by_server(toolbox).items():
         server = toolbox.catalogs[name].server
-        if server is None or name == ADAPTER.catalog:
+        if server is None or name == "cerebro":
             continue
         exposures = {}
         for tool in tools:
@@ -130,7 +126,7 @@ def _native_servers(agent: Agent, toolbox: Toolbox) -> dict[str, Any]:
 
 
 def _entry(agent: Agent, catalog: str, server: Server) -> Server:
-    """Pi has no `${X:-}`, and needs none: its servers inherit every variable."""
+    """A server's entry, without `${X:-}`. Pi cannot read that, and its servers inherit every variable."""
     entry = own_server(agent, catalog, server)
     for section in entry.keys() & SECTIONS:
         settings = entry[section].items()
@@ -141,7 +137,7 @@ def _entry(agent: Agent, catalog: str, server: Server) -> Server:
 
 
 def _escaped(text: str) -> str:
-    """To Pi, `$NAME` is a variable and a leading `!` runs a command. Both must stay text."""
+    """Escapes `$NAME`, which Pi would fill in, and a leading `!`, which would run a command."""
     escaped, end = "", 0
     for variable in VARIABLE.finditer(text):
         escaped += text[end : variable.start()].replace("$", "$$") + variable[0]

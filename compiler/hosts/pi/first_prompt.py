@@ -1,4 +1,4 @@
-"""Pi's tool registry and the adapter's hand on it, up to the first prompt."""
+"""Works out which tools Pi registers, and which the adapter leaves active, at the first prompt."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -127,7 +127,7 @@ def _launch_set(registry: _Registry, allowlist: Allowlist) -> Names:
 
 
 def _reconcile(catalog: Herramientas, registry: _Registry, profile: str | None) -> _Lists | None:
-    """None if the adapter leaves the launch set alone."""
+    """The lists as the adapter corrects them, or None if it leaves the launch set alone."""
     known = registry.plain | registry.codemode
     grouped = frozenset().union(*catalog.groups.values())
     base = catalog.base
@@ -146,5 +146,5 @@ def _reconcile(catalog: Herramientas, registry: _Registry, profile: str | None) 
 
 
 def _not_managed(names: Names) -> Names:
-    """In AMA mode the adapter places codemode and Cerebro's tools itself."""
+    """The names without codemode and Cerebro's, which the adapter places itself in AMA mode."""
     return frozenset(name for name in names if not name.startswith(ADAPTER.prefix)) - {PI.codemode}

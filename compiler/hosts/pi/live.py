@@ -56,7 +56,7 @@ class BodyFiles:
         self.places[name] = at
 
     def add_helper(self, cards: Sequence[Path]) -> None:
-        """A helper may be spawned from any copy of its card."""
+        """Adds the tools on every copy of the helper's card, since any copy may be spawned."""
         self.places[HELPER] = Location(shown(cards[-1]))
         tools: set[str] = set()
         for card in cards:
@@ -79,7 +79,7 @@ class BodyFiles:
                 self.files[SETTINGS] = shared
 
     def seen(self, toolbox: Toolbox, office: bool) -> Seen:
-        """A host tool that the files name is taken to be installed."""
+        """The tools that are installed. Any host tool that the files name is taken to be."""
         named = set(listed(self.files, ALLOWLIST) or ())
         if catalog := herramientas_of(self.files):
             named |= catalog.names
@@ -136,7 +136,7 @@ def read_live(body: Body, changes: Changes = NO_CHANGES) -> Live:
 
 
 def _over(shared: Entries, own: Entries) -> Entries:
-    """A project's entry replaces the user's of that name, unless it only sets exposures."""
+    """Merges servers. A project's entry replaces the user's of that name, unless it starts nothing."""
     merged = dict(shared)
     for name, entry in own.items():
         if entry.keys().isdisjoint(("command", "url", "type")):

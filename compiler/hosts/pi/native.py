@@ -33,7 +33,7 @@ class NativeServers(NamedTuple):
 
 
 def entries(data: bytes | None) -> dict[str, dict[str, Any]]:
-    """A file or an entry that Pi cannot read starts no server."""
+    """The servers' entries by name, without any that Pi cannot read."""
     try:
         found = parse_json((data or b"{}").decode("utf-8-sig", "replace"), "").data
     except BadInput:
@@ -119,7 +119,10 @@ def _meaning(written: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _value_meaning(text: str) -> str:
-    """To Pi `$NAME` is a variable too, `$$` and `$!` are text, and a leading `!` runs a command."""
+    """A value in a catalog's notation.
+
+    To Pi `$NAME` is a variable too, `$$` and `$!` are text, and a leading `!` runs a command.
+    """
     meaning = _ACTIVE.sub(lambda match: match[1] or "${" + match[2] + "}", text)
     if text.startswith("!"):
         return f"the output of {meaning[1:]}"
@@ -127,7 +130,7 @@ def _value_meaning(text: str) -> str:
 
 
 def _with_inherited(settings: dict[str, Any], catalog: Catalog | None) -> Server:
-    """Pi's servers inherit its variables, so one that a catalog only hands on arrives unlisted."""
+    """Adds the variables that the catalog only hands on, since Pi's servers inherit them all."""
     described = catalog.server if catalog and catalog.server else {}
     result = dict(settings)
     for section in SECTIONS:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from ...formats.block import BEGIN, END
 from ...model import ids
 from ...model.catalog import Toolbox
-from ...model.findings import BadInput, Finding, in_artifact
+from ...model.findings import BadInput, Finding, Location, in_artifact
 from ...model.roles import DEFAULT_PROFILE
 from ...model.surface import USUAL_MODE, Access, Exposure, Files, Helper, Names, Spawning, Surface
 from ...model.words import quote
@@ -161,28 +161,14 @@ def _adapter_file(
     falls_back = "falls back to traditional mode"
     if name not in files:
         message = f"{falls_back}: `{name}` is missing"
-        findings.append(
-            Finding(
-                rule=ids.AMA_INACTIVE,
-                message=message,
-                at=in_artifact(name),
-                help="compile it, and apply it",
-            )
-        )
+        findings.append(_inactive(message, in_artifact(name), "compile it, and apply it"))
         return None
     try:
         return load(files[name], name)
     except BadInput as error:
         for cause in error.findings:
             message = f"{falls_back}: {cause.message}"
-            findings.append(
-                Finding(
-                    rule=ids.AMA_INACTIVE,
-                    message=message,
-                    at=in_artifact(name, cause.line),
-                    help=cause.help,
-                )
-            )
+            findings.append(_inactive(message, in_artifact(name, cause.line), cause.help))
         return None
 
 
@@ -190,13 +176,7 @@ def _no_codemode(allowlist: Allowlist) -> Finding:
     cause = "is not installed" if allowlist.matching([PI.codemode]) else "is not in its allowlist"
     message = f"would report AMA mode, but `{PI.codemode}` {cause}, so nothing is on demand"
     help = f"allow `{PI.codemode}`"
-    return Finding(
-        rule=ids.AMA_INACTIVE,
-        message=message,
-        at=in_artifact(ALLOWLIST),
-        help=help,
-        tool=PI.codemode,
-    )
+    return _inactive(message, in_artifact(ALLOWLIST), help, PI.codemode)
 
 
 def _openings(allowlist: Allowlist) -> Iterator[Finding]:
@@ -204,7 +184,7 @@ def _openings(allowlist: Allowlist) -> Iterator[Finding]:
     at = in_artifact(ALLOWLIST)
     if allowlist.refused:
         message = "does not start: Pi refuses `+name` or `-name` beside plain names or with `*`"
-        yield Finding(rule=ids.AMA_INACTIVE, message=message, at=at, help=_EXACT_NAMES)
+        yield _inactive(message, at, _EXACT_NAMES)
     if not allowlist.restricts:
         cause = "no allowlist"
         if allowlist.edits:
@@ -239,3 +219,7 @@ def _native_openings(allowlist: Allowlist, native: NativeServers) -> Iterator[Fi
         yield Finding(
             rule=ids.PRIVILEGED_ROUTE, message=message, at=in_artifact(NATIVE_MCP), help=help
         )
+
+
+def _inactive(message: str, at: Location, help: str | None, tool: str | None = None) -> Finding:
+    return Finding(rule=ids.AMA_INACTIVE, message=message, at=at, help=help, tool=tool)

@@ -1,6 +1,6 @@
 """What a policy may ask of Pi and the adapter."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -24,7 +24,6 @@ from ..restrict import refuse, without_server
 from .adapter_files import TOOL_NAME, line_fault
 from .facts import ADAPTER, LAUNCHER, PI, TRADITIONAL
 from .names import cerebro_tools, is_native, native_name
-from .team import LEADER_RUNTIME, OFFICE_RUNTIME
 
 
 def restrict(agent: Agent, toolbox: Toolbox) -> tuple[Agent, list[Finding]]:
@@ -39,14 +38,6 @@ def with_mode(agent: Agent) -> Agent:
     if agent.mode == TRADITIONAL:
         return replace(agent, uncapped_mode=TRADITIONAL)
     return agent
-
-
-def member_faults(agents: Iterable[Agent]) -> Iterator[Finding]:
-    for agent in agents:
-        if agent.member and agent.body and agent.runtime in (LEADER_RUNTIME, OFFICE_RUNTIME):
-            message, at = "has its body from the team file", agent.setting_at("body")
-            finding = Finding(rule=ids.POLICY, message=message, at=at, help="remove `body`")
-            yield finding.about(agent.name)
 
 
 # Agents with one role get one result, and so are still proved together.
@@ -79,7 +70,7 @@ def _restricted_role(role: Role, member: bool, toolbox: Toolbox) -> tuple[Role, 
 
 
 def adapter_refusals(role: Role, toolbox: Toolbox) -> list[Finding]:
-    """The part that an office shares."""
+    """Findings for what the adapter cannot enforce, however Pi is started."""
     if role.profile not in ADAPTER.core:
         message = f"has profile {quote(role.profile)}, which the adapter does not know"
         help = "profiles of your own are for runtime `mcp`"
@@ -90,7 +81,7 @@ def adapter_refusals(role: Role, toolbox: Toolbox) -> list[Finding]:
 
 
 def _with_activator(role: Role) -> Role:
-    """A group is of no use without the tool that switches it on."""
+    """Grants the activator to a role that has groups, since nothing else switches one on."""
     if not role.groups or ADAPTER.activator in role.grants or ADAPTER.activator in role.denies:
         return role
     first_group = role.groups[min(role.groups)]
@@ -119,7 +110,7 @@ def _direct_with_capitals(role: Role, toolbox: Toolbox) -> list[Finding]:
 
 
 def reserved_names(toolbox: Toolbox) -> Iterator[Finding]:
-    """Names that Pi would take for something else, so that the proof would be about the wrong tool."""
+    """Findings for names that Pi would take for another tool's, or that the adapter cannot list."""
     for name, tool in toolbox.tools.items():
         poses_as_cerebro = name.startswith(ADAPTER.prefix) and tool.catalog != ADAPTER.catalog
         if poses_as_cerebro or name.startswith(PI.mcp_prefix):

@@ -4,7 +4,7 @@ What only `apply` and `audit` need is imported when they ask, so that `check` st
 """
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -15,14 +15,13 @@ from ...model.findings import Finding
 from ...model.policy import Policy
 from ...model.roles import Agent
 from ...model.surface import Files, Surface
-from ...model.team import Team
 from ..base import Fallback, Installation, Live
 from .emit import emit
 from .facts import NATIVE_MCP, START_SCRIPT
 from .judge import judged
 from .native import native_servers
 from .read_back import read_back
-from .restrict import group_faults, member_faults, reserved_names, restrict
+from .restrict import group_faults, reserved_names, restrict
 from .with_adapter import ADAPTER_FACTS, WithAdapter
 
 
@@ -65,9 +64,6 @@ class Pi(WithAdapter):
     def check_names(self, policy: Policy, toolbox: Toolbox) -> Iterator[Finding]:
         yield from reserved_names(toolbox)
         yield from group_faults(policy)
-
-    def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
-        return member_faults(agents)
 
     def policy_name(self, name: str, toolbox: Toolbox) -> str | None:
         return native_servers({}, toolbox).policy_names.get(name)

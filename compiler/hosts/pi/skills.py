@@ -6,7 +6,7 @@ from .facts import ADAPTER
 
 
 def call_line(surface: Surface, tool: str) -> str:
-    """The proof has shown that the agent can call it."""
+    """The sentence that tells the agent how to call one tool."""
     if tool not in surface.callable_tools:
         return "you do not have it."
     access = surface.by_tool[tool][0]

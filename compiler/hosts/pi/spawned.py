@@ -46,7 +46,7 @@ def read_card_tools(data: bytes, file: str) -> Names:
 
 
 def spawned_tools(data: bytes) -> Names:
-    """A card that cannot be read is reported by the audit, and judged here on what it meant."""
+    """A card's tools, or those that its author meant if it cannot be read. The audit reports that."""
     try:
         return read_card_tools(data, "")
     except BadInput:

@@ -1,4 +1,4 @@
-"""What goes where in a Pi body."""
+"""What goes where in a Pi body. It names the files itself, apart from `live.py`, which reads them."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -26,17 +26,6 @@ from ..read_back import skill_pins
 from ..skills import how_to_call
 from .card import CardRefused
 from .card_edit import card_finding, missing_card, with_tools
-from .facts import (
-    ALLOWLIST,
-    APPEND_SYSTEM,
-    FLAG,
-    HELPER,
-    HERRAMIENTAS,
-    NATIVE_MCP,
-    PROMPT,
-    SETTINGS,
-    START_SCRIPT,
-)
 from .native import entries, native_servers
 from .places import card_in, helper_name, pi_command, user_folders_of
 from .read_back import read_back
@@ -44,47 +33,50 @@ from .settings import inline_budget
 from .skills import call_line
 from .start_script import start_script
 
+_SCRIPT = ".pi/start.sh"
+_APPEND_SYSTEM = ".pi/APPEND_SYSTEM.md"
+
 
 def targets(body: Body, files: Files) -> Iterator[Target]:
     yield from adapter_targets(body, files)
     helper_card = card_in(body.folder, helper_name(body.agent.name))
-    yield from card_targets(body, files, HELPER, [helper_card], for_launcher=False)
+    yield from card_targets(body, files, "helper.txt", [helper_card], for_launcher=False)
     defaults: dict[str, str] = {}
-    for server in native_servers(entries(files.get(NATIVE_MCP)), body.toolbox).servers:
+    for server in native_servers(entries(files.get("mcp.json")), body.toolbox).servers:
         defaults |= fallbacks(server.settings)
-    script = start_script(_line(files[ALLOWLIST]), pi_command(body.layout), defaults)
-    yield WholeFile(path=body.folder / START_SCRIPT, content=script, mode=0o755)
-    if NATIVE_MCP in files:
+    script = start_script(_line(files["allowlist.txt"]), pi_command(body.layout), defaults)
+    yield WholeFile(path=body.folder / _SCRIPT, content=script, mode=0o755)
+    if "mcp.json" in files:
         yield from _server_targets(body, files)
     yield from skills_targets(body, files, read_back)
 
 
 def adapter_targets(body: Body, files: Files) -> Iterator[Target]:
-    """An artifact for traditional mode has no flag, so the body's goes, whoever put it there."""
-    for name in (HERRAMIENTAS, FLAG):
+    """The targets that an office has too. With no flag in the artifact, the body's is removed."""
+    for name in ("herramientas.json", "cerebro-surface.json"):
         yield WholeFile(path=body.folder / ".pi" / name, content=files.get(name))
-    budget = inline_budget(files.get(SETTINGS))
+    budget = inline_budget(files.get("settings.json"))
     if budget is not None:
-        settings = body.folder / ".pi" / SETTINGS
+        settings = body.folder / ".pi" / "settings.json"
         yield Entries(path=settings, key="codemode", entries={"inlineBudget": budget})
-    if PROMPT in files:
-        yield MarkedBlock(path=body.folder / APPEND_SYSTEM, text=_line(files[PROMPT]))
+    if "prompt.txt" in files:
+        yield MarkedBlock(path=body.folder / _APPEND_SYSTEM, text=_line(files["prompt.txt"]))
 
 
 def apply_advice(body: Body, changing: Collection[Path]) -> Iterator[str]:
     name = quote(body.agent.name)
     folder = Path(os.path.realpath(body.folder))
-    if folder / START_SCRIPT in changing:
+    if folder / _SCRIPT in changing:
         yield (
-            f"`{START_SCRIPT}` starts {name} with `--approve`, which trusts {quote(shown(body.folder))}: "
+            f"`{_SCRIPT}` starts {name} with `--approve`, which trusts {quote(shown(body.folder))}: "
             "Pi loads the settings, servers, skills and prompts in its `.pi`, "
             "and runs the extensions and packages there"
         )
-    own = folder / APPEND_SYSTEM
+    own = folder / _APPEND_SYSTEM
     for shared in (each / own.name for each in user_folders_of(body)):
         if own in changing and not own.exists() and shared.is_file():
             yield (
-                f"{name} gets a `{APPEND_SYSTEM}`, so Pi no longer reads {quote(shown(shared))} for it: "
+                f"{name} gets a `{_APPEND_SYSTEM}`, so Pi no longer reads {quote(shown(shared))} for it: "
                 "copy what it needs from there"
             )
 
@@ -106,7 +98,7 @@ def card_targets(
 
     def edit(card: Path, old: bytes | None) -> bytes:
         if old is None:
-            raise BadInput(missing_card(agent, card, helper=source == HELPER))
+            raise BadInput(missing_card(agent, card, helper=source == "helper.txt"))
         try:
             return with_tools(old, _line(files[source]), for_launcher)
         except CardRefused as refusal:
@@ -118,9 +110,9 @@ def card_targets(
 
 
 def _server_targets(body: Body, files: Files) -> Iterator[Target]:
-    """Pi starts a server under the user's umask, so a private store has to be there first."""
-    servers = entries(files[NATIVE_MCP])
-    yield Entries(path=body.folder / ".pi" / NATIVE_MCP, key="mcpServers", entries=servers)
+    """The servers' entries, and their private stores, which Pi would create under the user's umask."""
+    servers = entries(files["mcp.json"])
+    yield Entries(path=body.folder / ".pi" / "mcp.json", key="mcpServers", entries=servers)
     for name, server in servers.items():
         store = store_path(body.agent, name)
         if store in repr(server):

@@ -11,7 +11,7 @@ PI_1_4, PI_1_9 = "Pi 1.4", "Pi 1.9 and later"
 
 
 def estimate(surface: Surface, toolbox: Toolbox) -> Tokens:
-    """The figure that is shown first is Pi 1.4's, which the adapter was written for."""
+    """The estimate for each version of Pi. The first is 1.4, which the adapter was written for."""
     declared = declared_tokens(surface, toolbox, wrapper=PI.tool_wrapper)
     on_1_4 = on_1_9 = declared.estimated + tokens_in(len(surface.prompt))
     if PI.codemode in surface.direct:
@@ -60,7 +60,7 @@ def _codemode_around_description() -> int:
 def _listing(surface: Surface, toolbox: Toolbox, default_budget: int) -> tuple[int, list[str]]:
     """What listing the adapter's optional tools costs, cheapest first, and those that do not fit.
 
-    Native ones Pi never lists.
+    Pi never lists native tools.
     """
     if surface.mode == TRADITIONAL:
         return 0, []

@@ -85,7 +85,7 @@ def audit(
 
 
 def _as_deployed(finding: Finding, proof: Proof) -> Finding:
-    """Says of an exception that has ended whether the agent still has its tools."""
+    """Adds to the finding about an ended exception that the agent still has its tools, if so."""
     peers = proof.graph.peers_of.get(finding.agent or "")
     if finding.rule != ids.EXPIRED or peers is None or peers.runtime.keeps_terms:
         return finding
@@ -97,7 +97,7 @@ def _as_deployed(finding: Finding, proof: Proof) -> Finding:
 
 
 def _needed_for(asked: Collection[str], subjects: list[Subject]) -> list[Subject]:
-    """What an agent reaches depends on the others only if it can spawn them."""
+    """The subjects to prove: the agents asked about, or all if one of them can spawn the team."""
     own = [subject for subject in subjects if subject.agent.name in asked]
     spawnings = [subject.surface.spawning for subject in own]
     if not asked or any(spawning and spawning.team for spawning in spawnings):
