@@ -177,7 +177,7 @@ def test_helper_cards(adopted):
     amac("audit", "--base", "base", "--strict")
     edit("amac.yaml", ", helper: mini", "")
     amac("compile")
-    assert "the proof assumed none" in apply()
+    assert "the proof assumed none" in apply(code=1)
 
 
 def test_the_start_script_passes_the_allowlist_and_nothing_can_replace_it(deployed, monkeypatch):

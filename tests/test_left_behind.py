@@ -22,7 +22,7 @@ def on(host, body, name="bot"):
 
 
 def left_behind():
-    findings = amac_json("audit")["findings"]
+    findings = amac_json("audit", code=None)["findings"]
     return [each["agent"] for each in findings if each["rule"] == "left-behind"]
 
 

@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from .migrate import migrated_backup
 from .records import Backup, read_record
 
 RECORD = "journal.json"
@@ -28,11 +30,8 @@ def now() -> int:
 
 def read_backup(folder: Path) -> Backup | None:
     """None if the apply was interrupted before it changed anything."""
-    record = read_record(folder / RECORD, Backup)
-    if record and not record.time:
-        # The first release recorded no time.
-        record.time = (folder / RECORD).stat().st_mtime_ns // 1_000_000
-    return record
+    file = folder / RECORD
+    return read_record(file, Backup, partial(migrated_backup, file))
 
 
 def numbered(backups: Path) -> list[Path]:

@@ -1,18 +1,19 @@
 """A file as it is and as it should be, and the part of it that is amac's."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
 
 from ..artifacts.manifest import as_lf, digest
 from ..formats.block import block_in
 from ..formats.header import tools_lines
-from .entries import amacs_entries
+from ..formats.text import shown
+from ..model.setting import canonical
 from .records import Share
+from .settings import entries_now
 
 
 class FileChange(NamedTuple):
-    """None is an absent file. `share` is None once no part of the file is amac's.
+    """None is an absent file. `share` is None once no part of the file is this agent's.
 
     `own_skill` names a skill that the user put there, if this would replace a file of it.
     A file that `comes_by_git` changes with each pull, which is no edit by hand.
@@ -21,14 +22,23 @@ class FileChange(NamedTuple):
     path: Path
     old: bytes | None
     new: bytes | None
-    share: Share | None
+    share: Share | None = None
     mode: int | None = None
     own_skill: str | None = None
     comes_by_git: bool = False
+    note: str | None = None
 
     @property
     def changes(self) -> bool:
         return self.old != self.new
+
+    def overwrites_an_edit(self, applied: Share | None) -> bool:
+        """Whether amac's share is neither as it was applied, nor as this change wants it."""
+        if applied is None or self.old is None or not self.changes or self.comes_by_git:
+            return False
+        file = shown(self.path)
+        wanted = share_digest(applied, self.new or b"", file)
+        return share_digest(applied, self.old, file) not in (applied.applied, wanted)
 
 
 def share_digest(share: Share, data: bytes, file: str) -> str:
@@ -37,7 +47,6 @@ def share_digest(share: Share, data: bytes, file: str) -> str:
         return digest(tools_lines(data))
     if share.kind == "block":
         return digest(block_in(data))
-    if share.kind == "entries":
-        entries = amacs_entries(data, file, share)
-        return digest(json.dumps(entries, sort_keys=True, default=str).encode())
+    if share.kind == "settings":
+        return digest(canonical(entries_now(data, file, share)).encode())
     return digest(as_lf(data))

@@ -1,5 +1,6 @@
 """From a body's targets to the files that would change. Nothing is written here."""
 
+import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,24 +9,25 @@ from msgspec.structs import replace
 
 from ..artifacts.manifest import as_lf
 from ..formats.block import with_block
+from ..formats.config import parse_strictly
 from ..formats.text import read_if_present, shown
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
 from ..model.policy import Skill
+from ..model.setting import Setting
 from ..model.surface import SKILLS
-from ..model.words import quote
+from ..model.words import listing, quote
 from .changes import FileChange
-from .entries import has_section, with_entries
 from .layout import Body
-from .receipt import as_received, name_in, read_receipt, receipt_bytes
-from .records import PlacedSettings, Share
-from .settings import with_settings, without_keys
+from .receipt import as_received, read_receipt, receipt_bytes
+from .records import Share
+from .settings import doubtful_settings, is_successor, with_settings
 from .targets import (
-    STARTING_FIELDS,
     Entries,
     MarkedBlock,
     PrivateStore,
     Receipt,
+    SettingsFile,
     SkillsFolder,
     Target,
     ToolsLine,
@@ -33,30 +35,25 @@ from .targets import (
 )
 
 
-def missing_body(body: Body) -> Finding:
-    finding = Finding(
-        rule=ids.BODY,
-        message="has no body: this folder is missing",
-        at=Location(shown(body.folder)),
-        help="create it",
-    )
-    return finding.about(body.agent.name)
-
-
 class Planner:
     """`applied` is amac's share of each file so far."""
 
     def __init__(self, skills: Sequence[Skill], applied: Mapping[Path, Share]) -> None:
         self._skills = {(skill.name, skill.digest): skill for skill in skills}
+        self._skill_sources = {skill.folder for skill in skills if skill.folder}
         self._applied = applied
 
     def plan(self, body: Body, targets: Iterable[Target]) -> list[FileChange]:
-        """Leaves every other file alone. Raises with everything that stands in the way."""
+        """The change to each target's file. Raises with everything that stands in the way."""
+        targets = _merged(
+            each.as_settings_file() if isinstance(each, Entries) else each for each in targets
+        )
+        receipts = [_resolved(body, each.path) for each in targets if isinstance(each, Receipt)]
+        received = _received(body, receipts[0]) if receipts else {}
+        # A file that only the receipt lists has settings to lose.
+        targets = _merged([*targets, *(SettingsFile(path, []) for path in received)])
         changes: list[FileChange] = []
         problems: list[Finding] = []
-        targets = list(targets)
-        receipt = next((target for target in targets if isinstance(target, Receipt)), None)
-        received = read_receipt(_resolved(body, receipt.path)) if receipt else {}
         for target in targets:
             try:
                 changes += self._changes(body, target, received)
@@ -64,21 +61,20 @@ class Planner:
                 problems += error.findings
         if problems:
             raise BadInput(*problems)
-        if receipt:
-            content = receipt_bytes(body, changes)
-            file = WholeFile(path=receipt.path, content=content, is_committed=True)
-            changes += self._changes(body, file, received)
-        return changes
+        return _with_receipt(body, changes, receipts[0]) if receipts else changes
+
+    def is_skill_source(self, path: Path) -> bool:
+        """Whether the file lies in a folder from which the policy takes a skill."""
+        return not self._skill_sources.isdisjoint(path.parents)
 
     def _changes(
-        self, body: Body, target: Target, received: Mapping[str, PlacedSettings]
+        self, body: Body, target: Target, received: Mapping[Path, Share]
     ) -> Iterator[FileChange]:
         match target:
             case WholeFile():
-                comes_by_git = target.is_committed and body.agent.portable
-                yield _whole_file(body, target)._replace(comes_by_git=comes_by_git)
-            case Entries():
-                yield from self._entries(body, target, received)
+                yield _whole_file(body, target)
+            case SettingsFile():
+                yield from self._settings(body, target, received)
             case MarkedBlock():
                 yield self._block(body, target)
             case ToolsLine():
@@ -88,54 +84,30 @@ class Planner:
             case PrivateStore():
                 _resolved(body, target.folder / target.store)
 
-    def _entries(
-        self, body: Body, target: Entries, received: Mapping[str, PlacedSettings]
+    def _earlier(self, body: Body, path: Path) -> Share:
+        """What was amac's in the file, now as this agent's."""
+        return replace(self._applied.get(path, Share(agents=())), agents=(body.agent.name,))
+
+    def _settings(
+        self, body: Body, target: SettingsFile, received: Mapping[Path, Share]
     ) -> Iterator[FileChange]:
-        is_wanted = target.entries or target.settings or target.without
-        if not is_wanted and not (received and body.holds(target.path)):
+        if not target.settings and Path(os.path.realpath(target.path)) not in received:
             return
         path = _resolved(body, target.path)
-        earlier = self._applied.get(path, Share(agent=body.agent.name))
-        if received and name_in(body, path) in received:
-            earlier = as_received(earlier, received[name_in(body, path)])
-        elif not is_wanted:
-            return
-        file, old = shown(path), read_if_present(path)
-        new = without_keys(old, file, target.without)
-        share = self._share(body, target, earlier)
-        if new is None:
-            share = replace(share, made="file")
-        elif target.entries and not share.made and not has_section(new, file, share):
-            share = replace(share, made="section")
-        new, share = with_settings(new, file, share, target.settings)
-        new = with_entries(new, file, share, target.entries, drop=earlier.names)
-        is_amacs = bool(share.names or share.settings)
-        yield FileChange(path=path, old=old, new=new, share=share if is_amacs else None)
-
-    @staticmethod
-    def _share(body: Body, target: Entries, earlier: Share) -> Share:
-        fields = {*STARTING_FIELDS, *earlier.fields}
-        for entry in target.entries.values():
-            if isinstance(entry, dict):
-                fields.update(entry)
-        return Share(
-            agent=body.agent.name,
-            kind="entries",
-            key=target.key or earlier.key,
-            names=tuple(sorted(target.entries)),
-            fields=tuple(sorted(fields)),
-            comments=target.comments,
-            made=earlier.made,
-            settings=earlier.settings,
-            made_keys=earlier.made_keys,
-        )
+        earlier = replace(self._earlier(body, path), kind="settings")
+        if path in received:
+            earlier = as_received(earlier, received[path])
+        change = _settings_change(path, earlier, target.settings)
+        if change.share:
+            # A host skips a file that it cannot parse, and amac's settings with it.
+            parse_strictly(change.new, shown(path), target.comments)
+        yield change
 
     def _block(self, body: Body, target: MarkedBlock) -> FileChange:
         path = _resolved(body, target.path)
         old = read_if_present(path)
-        earlier = self._applied.get(path, Share(agent=body.agent.name))
-        made = "file" if old is None else earlier.made
-        share = Share(agent=body.agent.name, kind="block", made=made)
+        is_new_file = old is None or self._earlier(body, path).is_new_file
+        share = Share(agents=(body.agent.name,), kind="block", is_new_file=is_new_file)
         new = with_block(old or b"", target.text, shown(path))
         return FileChange(path=path, old=old, new=new, share=share)
 
@@ -151,7 +123,10 @@ class Planner:
                 mode = 0o755 if inner in skill.executables else None
                 file = WholeFile(path=target.path / name / inner, content=content, mode=mode)
                 file = file._replace(is_committed=body.agent.portable and mode is None)
-                change = _whole_file(body, file)
+                change = _whole_file(body, file)._replace(comes_by_git=False)
+                if self.is_skill_source(change.path) and as_lf(change.old or b"") == as_lf(pinned):
+                    # The host reads the user's own folder, which stays theirs.
+                    continue
                 is_known = change.old is None or as_lf(change.old) in (pinned, content)
                 if not is_known and change.path not in self._applied:
                     change = change._replace(own_skill=name)
@@ -163,20 +138,95 @@ def taken_out(path: Path, share: Share) -> FileChange:
     old = read_if_present(path)
     # Paths were recorded with every link resolved, so one that has a link now leads elsewhere.
     if old is None or share.kind == "card" or Path(os.path.realpath(path)) != path:
-        new = old
-    elif share.kind == "entries":
-        new, _ = with_settings(old, shown(path), share, wanted=())
-        new = with_entries(new, shown(path), share, {}, drop=share.names)
-    elif share.kind == "block":
-        new = with_block(old, "", shown(path))
-        if not new and share.made:
-            new = None
-    else:
-        new = None
-    return FileChange(path=path, old=old, new=new, share=None)
+        return given_up(path)
+    if share.kind == "settings":
+        return _settings_change(path, share, wanted=())
+    if share.kind == "block":
+        rest = with_block(old, "", shown(path))
+        return FileChange(path=path, old=old, new=None if share.is_new_file and not rest else rest)
+    return FileChange(path=path, old=old, new=None)
+
+
+def given_up(path: Path) -> FileChange:
+    """No change to the file, but it is no longer this agent's."""
+    old = read_if_present(path)
+    return FileChange(path=path, old=old, new=old)
+
+
+def missing_body(body: Body) -> Finding:
+    finding = Finding(
+        rule=ids.BODY,
+        message="has no body: this folder is missing",
+        at=Location(shown(body.folder)),
+        help="create it",
+    )
+    return finding.about(body.agent.name)
+
+
+def _merged(targets: Iterable[Target]) -> list[Target]:
+    """The targets, with one `SettingsFile` for each real file."""
+    merged: dict[object, Target] = {}
+    for number, target in enumerate(targets):
+        if not isinstance(target, SettingsFile):
+            merged[number] = target
+            continue
+        path = os.path.realpath(target.path)
+        first = merged.get(path)
+        if isinstance(first, SettingsFile):
+            target = first._replace(settings=_joined([*first.settings, *target.settings]))
+        merged[path] = target
+    return list(merged.values())
+
+
+def _joined(settings: Iterable[Setting]) -> list[Setting]:
+    """Makes one entry of those that two hosts want at the same key. The first one's fields win."""
+    joined: dict[object, Setting] = {}
+    for setting in settings:
+        is_entry = setting.kind == "entry" and setting.value is not None
+        place = setting.key if is_entry else setting
+        if is_entry and place in joined:
+            fields = {name: each for name, each in joined[place].value.items() if each is not None}
+            setting = dataclasses.replace(setting, value=setting.value | fields)
+        joined[place] = setting
+    return list(joined.values())
+
+
+def _received(body: Body, receipt: Path) -> dict[Path, Share]:
+    """What the receipt lists in the body. A file behind a link is not the one that it meant."""
+    listed = read_receipt(receipt).items()
+    return {path: share for path, share in listed if body.holds(path) and path.resolve() == path}
+
+
+def _with_receipt(body: Body, changes: list[FileChange], receipt: Path) -> list[FileChange]:
+    """The changes and the receipt for them, which each share of settings then names."""
+    shares = {}
+    for index, change in enumerate(changes):
+        if change.share and change.share.kind == "settings":
+            shares[change.path] = replace(change.share, receipt=str(receipt))
+            changes[index] = change._replace(share=shares[change.path])
+    file = WholeFile(path=receipt, content=receipt_bytes(receipt, shares), is_committed=True)
+    return [*changes, _whole_file(body, file)]
+
+
+def _settings_change(path: Path, earlier: Share, wanted: Sequence[Setting]) -> FileChange:
+    """Without a receipt to go by, an item that may be the user's own stays, with a note."""
+    file, old = shown(path), read_if_present(path)
+    left = []
+    for setting in [] if earlier.receipt else doubtful_settings(old, file, earlier):
+        if not any(is_successor(each, setting) for each in wanted):
+            left.append(setting)
+    known = tuple(each for each in earlier.settings if each not in left)
+    new, share = with_settings(old, file, replace(earlier, settings=known, receipt=""), wanted)
+    change = FileChange(path=path, old=old, new=new, share=share if share.settings else None)
+    if not left:
+        return change
+    items = listing([str(each.value) for each in left])
+    cause = "the list has changed since the last apply, so amac cannot tell what is yours"
+    return change._replace(note=f"{file} keeps {items}, which the policy does not ask for: {cause}")
 
 
 def _resolved(body: Body, path: Path) -> Path:
+    """The path with every link followed. Raises if amac may not write there."""
     if body.holds(path):
         return Path(os.path.realpath(path))
     name = body.agent.name
@@ -190,17 +240,23 @@ def _resolved(body: Body, path: Path) -> Path:
 
 def _whole_file(body: Body, target: WholeFile) -> FileChange:
     path = _resolved(body, target.path)
-    share = None if target.content is None else Share(agent=body.agent.name)
     old, new = read_if_present(path), target.content
     if target.is_committed and old is not None and as_lf(old) == new:
         new = old
-    return FileChange(path=path, old=old, new=new, share=share, mode=target.mode)
+    return FileChange(
+        path=path,
+        old=old,
+        new=new,
+        share=None if new is None else Share(agents=(body.agent.name,)),
+        mode=target.mode,
+        comes_by_git=target.is_committed and body.agent.portable,
+    )
 
 
 def _tools_line(body: Body, target: ToolsLine) -> FileChange:
     path = _resolved(body, target.path)
     old = read_if_present(path)
-    share = Share(agent=body.agent.name, kind="card")
+    share = Share(agents=(body.agent.name,), kind="card")
     return FileChange(path=path, old=old, new=target.edit(old), share=share)
 
 

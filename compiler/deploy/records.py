@@ -1,6 +1,7 @@
 """The JSON records that `apply` keeps for itself."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -9,46 +10,43 @@ import msgspec
 from ..formats.text import read_if_present, shown
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
+from ..model.setting import Key, Setting
 
 _MAX_BYTES = 1 << 28
-_Path = Annotated[str, msgspec.Meta(pattern=r"^[^\x00\ud800-\udc7f]+$")]
+FilePath = Annotated[str, msgspec.Meta(pattern=r"^[^\x00\ud800-\udc7f]+$")]
+_PathOrEmpty = Annotated[str, msgspec.Meta(pattern=r"^[^\x00\ud800-\udc7f]*$")]
 _BackupName = Annotated[str, msgspec.Meta(pattern=r"^[0-9]+-[^/\x00\ud800-\udc7f]*$")]
+_Record = TypeVar("_Record")
 
 
-# Nested keys, from the outermost.
-Key = tuple[str, ...]
-_Key = Annotated[Key, msgspec.Meta(min_length=1)]
+class Share(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What amac owns in one file, and for which agents.
 
-
-class Placed(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A setting that amac put in: an item of a list, or a value, which `replaced` the user's."""
-
-    key: _Key
-    value: Any
-    is_item: bool = False
-    replaced: Any = None
-
-
-class Share(msgspec.Struct, frozen=True):
-    """The part of a file that is amac's.
-
-    That is the whole `file`, a `card`'s tools line, a marked `block`, or the `fields` of some
-    `entries` under a key. `made` says what was not there before, and so goes once it is empty.
-    `applied` is the part's digest when it was last written, from the artifacts folder `source`.
-    Beside its entries a file may have `settings`, with the `made_keys` that were added to hold them.
+    That is the whole `file`, a `card`'s tools line, a marked `block`, or some `settings`.
     """
 
-    agent: str
-    kind: Literal["file", "card", "entries", "block"] = "file"
-    key: str = ""
-    names: tuple[str, ...] = ()
+    agents: tuple[str, ...]
+    kind: Literal["file", "card", "block", "settings"] = "file"
+    settings: tuple[Setting, ...] = ()
+    # The user's own values, which come back when amac's go.
+    replaced: tuple[Setting, ...] = ()
+    # What was not there before, and so goes once it is empty.
+    made_keys: tuple[Key, ...] = ()
+    is_new_file: bool = False
+    # The share's digest when it was written, and the artifacts folder that it came from.
     applied: str = ""
-    fields: tuple[str, ...] = ()
-    comments: bool = False
-    made: Literal["", "section", "file"] = ""
-    source: Annotated[str, msgspec.Meta(pattern=r"^[^\x00\ud800-\udc7f]*$")] = ""
-    settings: tuple[Placed, ...] = ()
-    made_keys: tuple[_Key, ...] = ()
+    source: _PathOrEmpty = ""
+    # The committed file that says which settings are amac's on the branch that is checked out.
+    receipt: _PathOrEmpty = ""
+
+    def __post_init__(self) -> None:
+        keys = [*self.made_keys, *(each.key for each in self.settings)]
+        if not all(keys) or not all(isinstance(each.value, dict) for each in self.entries):
+            raise ValueError("a setting has no key, or an entry no fields")
+
+    @property
+    def entries(self) -> list[Setting]:
+        return [each for each in self.settings if each.kind == "entry"]
 
 
 class State(msgspec.Struct):
@@ -58,7 +56,7 @@ class State(msgspec.Struct):
     """
 
     format_version: Literal[1]
-    files: dict[_Path, Share]
+    files: dict[FilePath, Share]
     artifacts: dict[str, str]
     changed: dict[str, int] = {}
 
@@ -66,7 +64,7 @@ class State(msgspec.Struct):
 class Step(msgspec.Struct):
     """One file of an apply. `old` names its copy in the backup and `new` is a digest; None is absent."""
 
-    path: _Path
+    path: FilePath
     agent: str
     old: _BackupName | None
     new: str | None
@@ -81,39 +79,25 @@ class Backup(msgspec.Struct):
 
     format_version: Literal[1]
     steps: list[Step]
-    folders: list[_Path]
+    folders: list[FilePath]
     state: State
-    time: int = 0
+    time: int
     modes: dict[str, str | None] = {}
     undone: dict[str, int] = {}
 
 
-class PlacedSettings(msgspec.Struct):
-    settings: tuple[Placed, ...]
-    made_keys: tuple[_Key, ...]
-    is_new_file: bool
-
-
-class Receipts(msgspec.Struct):
-    """A portable agent's receipt, by each file's path in the body."""
-
-    format_version: Literal[1]
-    files: dict[str, PlacedSettings]
-
-
-Record = TypeVar("Record", State, Backup, Receipts)
-
-
-def read_record(path: Path, kind: type[Record]) -> Record | None:
+def read_record(path: Path, kind: type[_Record], prepare: Callable[[Any], Any]) -> _Record | None:
+    """None if there is no such file. `prepare` brings its JSON into the layout of `kind`."""
     data = read_if_present(path, _MAX_BYTES)
+    if data is None:
+        return None
     try:
-        return None if data is None else msgspec.convert(json.loads(data), kind)
-    except (ValueError, RecursionError):
+        return msgspec.convert(prepare(json.loads(data)), kind)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         message = "this release cannot read this record of `apply`"
         help = "upgrade amac, or move the file away; amac then forgets what it applied"
-        raise BadInput(
-            Finding(rule=ids.FORMAT, message=message, at=Location(shown(path)), help=help)
-        ) from None
+        at = Location(shown(path))
+        raise BadInput(Finding(rule=ids.FORMAT, message=message, at=at, help=help)) from None
 
 
 def record_bytes(record: State | Backup) -> bytes:

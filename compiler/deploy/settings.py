@@ -1,63 +1,165 @@
-"""Single settings in a user's own JSON or TOML file: put in, remembered, and taken out again."""
+"""Puts amac's settings into a user's own JSON or TOML file, and takes them out again."""
 
 import copy
-from collections.abc import Iterator, Sequence
+import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from ..formats.text import decode
+from ..formats.config import CORRECT_IT, parse_config
+from ..formats.config_edit import edited_config
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
+from ..model.setting import Key, Setting, canonical
 from ..model.words import quote
-from .entries import Edit, canonical, document_of, edited_file, is_toml, parse_config
-from .records import Key, Placed, Share
-from .targets import Setting
+from .records import Share
 
 
 def with_settings(
-    data: bytes | None, file: str, share: Share, wanted: Sequence[Setting]
+    data: bytes | None, file: str, earlier: Share, wanted: Sequence[Setting]
 ) -> tuple[bytes | None, Share]:
-    """The file with these settings and without amac's earlier ones, and the share that says so.
+    """The file with the wanted settings in place of amac's earlier ones, and amac's new share.
 
-    A setting that the user had already stays theirs.
+    A value or an item that the user had already stays theirs. A file that amac made goes once
+    it is empty.
     """
-    if not wanted and not share.settings:
-        return data, share
-    old = document_of(decode(data or b"", file), file, share)
+    old = parse_config(data, file, comments=True)
     if not isinstance(old, dict):
         raise _wrong_shape("the file", "an object", file)
-    new = copy.deepcopy(old)
-    placed = []
-    for earlier in share.settings:
-        if any(_is_same(earlier, setting) for setting in wanted) and _holds(new, earlier):
-            placed.append(earlier)
-        else:
-            _take_out(new, earlier)
-    made_keys = set(share.made_keys)
+    config = _Config(copy.deepcopy(old), file, earlier)
+    for setting in earlier.settings:
+        config.renew(setting, wanted)
     for setting in wanted:
-        if not _holds(new, setting):
-            placed.append(_put_in(new, setting, made_keys, file))
-    for key in sorted(made_keys, key=len, reverse=True):
-        if _at(new, key) in ({}, []):
-            del _at(new, key[:-1])[key[-1]]
-    still_there = sorted(key for key in made_keys if _at(new, key) is not None)
-    share = replace(share, settings=tuple(placed), made_keys=tuple(still_there))
-    edits = list(_differences(old, new, (), by_item=not is_toml(file)))
-    if not edits:
-        return data, share
-    return edited_file(data, file, share, edits, new), share
+        config.put_in(setting)
+    config.drop_emptied_keys()
+
+    share = replace(
+        earlier,
+        settings=tuple(config.owned),
+        replaced=tuple(config.replaced.values()),
+        made_keys=tuple(sorted(config.made_keys)),
+        is_new_file=earlier.is_new_file or data is None,
+    )
+    new = edited_config(data, file, old, config.data)
+    if share.is_new_file and new != data and (new or b"").strip() in (b"", b"{}"):
+        return None, share
+    return new, share
 
 
-def without_keys(data: bytes | None, file: str, keys: Sequence[Key]) -> bytes | None:
-    """The file without some of the user's own members."""
-    if not keys or data is None:
-        return data
+def doubtful_settings(data: bytes | None, file: str, share: Share) -> list[Setting]:
+    """The items that may be the user's own: their list has lost others that amac put there.
+
+    That is how the file looks on another branch, where the user has written the same item.
+    """
     document = parse_config(data, file, comments=True)
-    for key in keys:
-        del _at(document, key[:-1])[key[-1]]
-    edits = [Edit(path=key, value=None) for key in keys]
-    return edited_file(data, file, share=None, edits=edits, expected=document)
+    items = [each for each in share.settings if each.kind == "item"]
+    changed_lists = {each.key for each in items if not _holds(document, each)}
+    return [each for each in items if each.key in changed_lists and _holds(document, each)]
+
+
+def entries_now(data: bytes, file: str, share: Share) -> list[Any]:
+    """What the file has for each of amac's entries, without the fields that are the user's."""
+    document = parse_config(data, file, comments=True)
+    found = []
+    for entry in sorted(share.entries, key=lambda each: each.key):
+        present = _at(document, entry.key)
+        if isinstance(present, dict):
+            present = {field: present[field] for field in entry.value if field in present}
+        found.append(present)
+    return found
+
+
+class _Config:
+    """A file's data as it is being changed, and what is amac's in it."""
+
+    def __init__(self, data: dict[str, Any], file: str, earlier: Share) -> None:
+        self.data, self._file = data, file
+        self.owned: list[Setting] = []
+        self.replaced = {each.key: each for each in earlier.replaced}
+        self.made_keys = set(earlier.made_keys)
+
+    def renew(self, earlier: Setting, wanted: Sequence[Setting]) -> None:
+        """Keeps one of amac's settings if it is still wanted, and otherwise takes it out."""
+        successors = [each for each in wanted if is_successor(each, earlier)]
+        present = _at(self.data, earlier.key)
+        if earlier.kind == "entry":
+            if successors and isinstance(present, dict):
+                for field in earlier.value.keys() - successors[0].value.keys():
+                    present.pop(field, None)
+            else:
+                self._remove(earlier.key)
+        elif not _holds(self.data, earlier):
+            # The user has changed it, so it is theirs now.
+            self.replaced.pop(earlier.key, None)
+        elif successors:
+            self.owned.append(earlier)
+        elif earlier.kind == "item":
+            del present[list(map(canonical, present)).index(canonical(earlier.value))]
+        elif own := self.replaced.pop(earlier.key, None):
+            self._parent_of(own.key)[own.key[-1]] = own.value
+        else:
+            self._remove(earlier.key)
+
+    def put_in(self, setting: Setting) -> None:
+        if setting.value is None:
+            self._remove(setting.key)
+            if setting.kind == "entry" and setting.key[:-1]:
+                self.made_keys.add(setting.key[:-1])
+            return
+        if setting.kind != "entry" and _holds(self.data, setting):
+            return
+        parent, name = self._parent_of(setting.key), setting.key[-1]
+        if setting.kind == "entry":
+            parent[name] = _with_fields(parent.get(name), setting.value)
+        elif setting.kind == "item":
+            self._container(parent, setting.key, list).append(setting.value)
+        else:
+            if parent.get(name) is not None:
+                self.replaced[setting.key] = dataclasses.replace(setting, value=parent[name])
+            parent[name] = copy.deepcopy(setting.value)
+        self.owned.append(setting)
+
+    def drop_emptied_keys(self) -> None:
+        """Removes the mappings and lists that amac made, once nothing is left in them."""
+        for key in sorted(self.made_keys, key=len, reverse=True):
+            if _at(self.data, key) in ({}, [], None):
+                self._remove(key)
+                self.made_keys.remove(key)
+
+    def _remove(self, key: Key) -> None:
+        parent = _at(self.data, key[:-1])
+        if isinstance(parent, dict):
+            parent.pop(key[-1], None)
+
+    def _parent_of(self, key: Key) -> dict[str, Any]:
+        parent = self.data
+        for depth in range(1, len(key)):
+            parent = self._container(parent, key[:depth], dict)
+        return parent
+
+    def _container(self, parent: dict[str, Any], key: Key, shape: type) -> Any:
+        """The mapping or list at a key, which is made if it is missing."""
+        if key[-1] not in parent:
+            parent[key[-1]] = shape()
+            self.made_keys.add(key)
+        if not isinstance(parent[key[-1]], shape):
+            words = "a list" if shape is list else "a mapping"
+            raise _wrong_shape(quote(".".join(key)), words, self._file)
+        return parent[key[-1]]
+
+
+def is_successor(wanted: Setting, earlier: Setting) -> bool:
+    """Whether it is the same value or item again, or the same entry with whatever fields."""
+    if (wanted.key, wanted.kind) != (earlier.key, earlier.kind) or wanted.value is None:
+        return False
+    return wanted.kind == "entry" or canonical(wanted.value) == canonical(earlier.value)
+
+
+def _with_fields(entry: Any, fields: dict[str, Any]) -> dict[str, Any]:
+    merged = entry | fields if isinstance(entry, dict) else fields
+    absent = {name for name, value in fields.items() if value is None}
+    return {name: value for name, value in merged.items() if name not in absent}
 
 
 def _at(document: Any, key: Key) -> Any:
@@ -68,74 +170,14 @@ def _at(document: Any, key: Key) -> Any:
     return document
 
 
-def _is_same(one: Placed, other: Setting) -> bool:
-    return one.key == other.key and canonical(one.value) == canonical(other.value)
-
-
-def _holds(document: Any, setting: Setting | Placed) -> bool:
+def _holds(document: Any, setting: Setting) -> bool:
     present = _at(document, setting.key)
-    if setting.is_item:
+    if setting.kind == "item":
         return isinstance(present, list) and canonical(setting.value) in map(canonical, present)
     return canonical(present) == canonical(setting.value)
 
 
-def _take_out(document: Any, placed: Placed) -> None:
-    """A value that the user has changed since is theirs now."""
-    if not _holds(document, placed):
-        return
-    parent, last = _at(document, placed.key[:-1]), placed.key[-1]
-    if placed.is_item:
-        del parent[last][list(map(canonical, parent[last])).index(canonical(placed.value))]
-    elif placed.replaced is None:
-        del parent[last]
-    else:
-        parent[last] = placed.replaced
-
-
-def _put_in(document: Any, setting: Setting, made_keys: set[Key], file: str) -> Placed:
-    *outer, last = setting.key
-    for depth, part in enumerate(outer, 1):
-        if part not in document:
-            document[part] = {}
-            made_keys.add(setting.key[:depth])
-        document = document[part]
-        if not isinstance(document, dict):
-            raise _wrong_shape(quote(".".join(outer[:depth])), "a mapping", file)
-    placed = Placed(key=setting.key, value=setting.value, is_item=setting.is_item)
-    if not setting.is_item:
-        placed = replace(placed, replaced=document.get(last))
-        document[last] = setting.value
-        return placed
-    if last not in document:
-        document[last] = []
-        made_keys.add(setting.key)
-    if not isinstance(document[last], list):
-        raise _wrong_shape(quote(".".join(setting.key)), "a list", file)
-    document[last].append(setting.value)
-    return placed
-
-
-def _differences(old: Any, new: Any, path: Key, by_item: bool) -> Iterator[Edit]:
-    """The smallest edits, so that the text around them stays."""
-    if canonical(old) == canonical(new):
-        return
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in {**new, **old}:
-            yield from _differences(old.get(key), new.get(key), (*path, key), by_item)
-    elif isinstance(old, list) and isinstance(new, list) and by_item:
-        kept = 0
-        for item in old:
-            if kept < len(new) and canonical(item) == canonical(new[kept]):
-                kept += 1
-            else:
-                yield Edit(path=(*path, kept), value=None)
-        for position in range(kept, len(new)):
-            yield Edit(path=(*path, position), value=new[position])
-    else:
-        yield Edit(path=path, value=new)
-
-
 def _wrong_shape(what: str, shape: str, file: str) -> BadInput:
     message = f"{what} must be {shape}, for amac to add its settings"
-    help = "correct it, then run the command again"
-    return BadInput(Finding(rule=ids.SCHEMA, message=message, at=Location(file, 1), help=help))
+    at = Location(file, 1)
+    return BadInput(Finding(rule=ids.SCHEMA, message=message, at=at, help=CORRECT_IT))

@@ -13,6 +13,7 @@ from ..formats.text import shown
 from ..model import ids
 from ..model.findings import Finding, Location
 from ..model.words import listing
+from .broken_store import is_broken
 
 MOST_ENTRIES = 2000
 
@@ -65,17 +66,16 @@ def _faults(path: Path, agents: list[str]) -> Iterator[tuple[str, str]]:
         return
     if path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
         yield "is readable by others", "run `chmod 600` on it"
-    try:
-        # As in Node, a BOM is not JSON.
-        entries = len(
-            json.loads(path.read_text("utf-8", "replace") or "{}").get("mem:memories", {})
-        )
-    except (ValueError, AttributeError, TypeError, RecursionError):
+    content = path.read_bytes()
+    if is_broken(content):
         yield (
             "is broken, and the next save would overwrite it",
             "stop the agent, then repair or restore the file",
         )
         return
+    entries = len(
+        json.loads(content.decode(errors="replace").strip() or "{}").get("mem:memories", {})
+    )
     if entries > MOST_ENTRIES:
         yield (
             f"has {entries:,} entries, past the {MOST_ENTRIES:,} that it suits",

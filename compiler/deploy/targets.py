@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..model import setting
 from ..model.policy import Skill
 
 # In a server's entry, these say what is started and whether. They are amac's even where it leaves
@@ -24,6 +25,23 @@ class WholeFile(NamedTuple):
     content: bytes | None
     mode: int | None = None
     is_committed: bool = False
+
+
+class SettingsFile(NamedTuple):
+    """Some settings in a user's TOML or JSON file, whose reader may allow `comments`.
+
+    A body may have several of these for one file.
+    """
+
+    path: Path
+    settings: Sequence[setting.Setting]
+    comments: bool = False
+
+
+def server_entry(file: str, key: setting.Key, fields: Mapping[str, Any]) -> setting.Setting:
+    """The entry of a server that starts as these fields say, and in no other way."""
+    absent = {name: None for name in STARTING_FIELDS if name not in fields}
+    return setting.Setting(file, key, {**fields, **absent}, "entry")
 
 
 class Setting(NamedTuple):
@@ -47,6 +65,18 @@ class Entries(NamedTuple):
     comments: bool = False
     settings: Sequence[Setting] = ()
     without: Sequence[tuple[str, ...]] = ()
+
+    def as_settings_file(self) -> SettingsFile:
+        file = self.path.name
+        found = [setting.Setting(file, key, None) for key in self.without]
+        for key, value, is_item in self.settings:
+            found.append(setting.Setting(file, key, value, "item" if is_item else "value"))
+        for name, entry in self.entries.items():
+            if isinstance(entry, dict):
+                found.append(server_entry(file, (self.key, name), entry))
+            else:
+                found.append(setting.Setting(file, (self.key, name), entry))
+        return SettingsFile(self.path, found, self.comments)
 
 
 class Receipt(NamedTuple):
@@ -91,4 +121,13 @@ class PrivateStore(NamedTuple):
     server: Mapping[str, Any]
 
 
-Target = WholeFile | Entries | Receipt | MarkedBlock | ToolsLine | SkillsFolder | PrivateStore
+Target = (
+    WholeFile
+    | Entries
+    | SettingsFile
+    | Receipt
+    | MarkedBlock
+    | ToolsLine
+    | SkillsFolder
+    | PrivateStore
+)

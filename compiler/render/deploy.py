@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..model.words import listing, printable, quote
 from ..operations.adopting.init import Init
-from ..operations.deploying.apply import Applied, Deployment
+from ..operations.deploying.outcome import Applied, Deployment
 from .as_json import Json, finding_json
 from .diff import change_lines
 from .findings import findings_text, notes_text

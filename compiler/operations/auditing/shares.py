@@ -14,14 +14,14 @@ from ...hosts.registry import RUNTIMES
 from ...model import ids
 from ...model.findings import BadInput, Finding, Location
 from ...model.words import quote
-from ..deploying.plan import own_shares
 
 
 class AppliedShares:
     def __init__(self, ledger: Ledger) -> None:
         self._by_agent: dict[str, dict[Path, Share]] = defaultdict(dict)
-        for path, share in own_shares(ledger).items():
-            self._by_agent[share.agent][path] = share
+        for path, share in ledger.own_shares().items():
+            for agent in share.agents:
+                self._by_agent[agent][path] = share
         self._planned: set[str] = set()
         self._accounted_for: set[Path] = set()
 
@@ -32,7 +32,7 @@ class AppliedShares:
         wanted = {change.path for change in plan}
         unwanted = []
         for path, share in self._by_agent[name].items():
-            if path not in wanted and body.has(path):
+            if path not in wanted and body.has(path) and share.agents == (name,):
                 unwanted.append(taken_out(path, share))
         self._accounted_for.update(wanted, (change.path for change in unwanted))
         return unwanted
@@ -44,12 +44,12 @@ class AppliedShares:
             is_deployed = body and RUNTIMES[body.agent.runtime].config_files(body)
             if is_deployed and name not in self._planned:
                 continue
-            places = []
+            left = {}
             for path, share in shares.items():
                 if path not in self._accounted_for and _is_still_there(path, share):
-                    places.append(Location(shown(path)))
-            if places:
-                yield _finding(name, places)
+                    left[path] = share
+            if left:
+                yield _finding(name, left)
 
 
 def _is_still_there(path: Path, share: Share) -> bool:
@@ -59,13 +59,15 @@ def _is_still_there(path: Path, share: Share) -> bool:
         return True
 
 
-def _finding(agent: str, places: list[Location]) -> Finding:
+def _finding(agent: str, left: Mapping[Path, Share]) -> Finding:
+    """An error if a server's entry is left, since that still gives tools."""
+    places = [Location(shown(path)) for path in left]
     return Finding(
         rule=ids.LEFT_BEHIND,
         message=f"{quote(agent)} was removed, renamed or moved, and has left this behind",
         at=places[0],
         help="run `amac apply`, which takes it out",
-        severity="warning",
+        severity="error" if any(share.entries for share in left.values()) else "warning",
         agent=agent,
         related=tuple(("and here", at) for at in places[1:5]),
     )

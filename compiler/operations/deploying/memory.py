@@ -1,16 +1,18 @@
-"""`amac memory import`, and the advice that leads to it."""
+"""Agents' memory stores: making them, `amac memory import`, and the advice that leads to it."""
 
 import os
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ...artifacts.private import STORE_VARIABLE, prepare_store
 from ...artifacts.single_file import replace_file
+from ...deploy.broken_store import back_up_if_broken
 from ...deploy.layout import Layout
 from ...deploy.store_import import merged, read_store
 from ...deploy.stores import default_store
+from ...deploy.targets import PrivateStore, Target
 from ...formats.text import shown
 from ...hosts.registry import RUNTIMES
 from ...model.findings import BadInput, CannotRun
@@ -39,9 +41,7 @@ def import_memory(
         raise CannotRun(f"there is no {quote(shown(source_file))}", "name the store with `--from`")
     place = _own_store(name, Build(project), layout_of(project, base))
     if place is None:
-        help = (
-            "give its role `extends: amm` and, on Pi, the agent a body; an office cannot have one"
-        )
+        help = "give its role `extends: amm`, and the agent a body and a runtime that starts servers"
         raise CannotRun(f"{quote(name)} has no agentmemory store of its own", help)
     folder, store = place
     if not folder.is_dir():
@@ -63,6 +63,16 @@ def import_memory(
     )
     unchanged = f"{shown(source_file)} is unchanged"
     return Result(findings=[], notes=[note, unchanged], advice=[advice])
+
+
+def prepare_stores(targets: Iterable[Target]) -> Iterator[str]:
+    """Makes each private store that is missing, and copies a broken one. Yields a note for a copy."""
+    for target in targets:
+        if isinstance(target, PrivateStore):
+            store = prepare_store(target.folder, target.store, target.server)
+            is_memory = target.server.get("env", {}).get(STORE_VARIABLE) == target.store
+            if is_memory and (copy := back_up_if_broken(store)):
+                yield f"{shown(store)} is broken, and its server would overwrite it: {shown(copy)} is a copy"
 
 
 @contextmanager

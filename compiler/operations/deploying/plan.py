@@ -1,25 +1,22 @@
 """The whole team's changes, checked before anything is written."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from ...artifacts.private import prepare_store
-from ...deploy.changes import FileChange, share_digest
+from ...deploy.changes import FileChange
 from ...deploy.layout import Body
 from ...deploy.ledger import Ledger
-from ...deploy.plan import Planner, missing_body, taken_out
+from ...deploy.plan import Planner, given_up, missing_body, taken_out
 from ...deploy.records import Share
-from ...deploy.targets import PrivateStore
 from ...formats.text import shown
 from ...hosts.base import Fallback, Installation
 from ...hosts.registry import RUNTIMES
 from ...model import ids
-from ...model.findings import BadInput, Finding, Location
-from ...model.words import quote
+from ...model.findings import BadInput, CannotRun, Finding, Location
+from ...model.words import listing, quote
 from ..compiling.build import Build
+from ..project import Project
 
 Bodies = Mapping[str, Body]
 Plans = dict[str, list[FileChange]]
@@ -37,14 +34,27 @@ def plan_body(
     return planner.plan(body, installation(build, body, take_over).targets)
 
 
-def own_shares(ledger: Ledger) -> dict[Path, Share]:
-    shares = ledger.shares().items()
-    return {path: share for path, share in shares if not ledger.is_another_projects(share)}
+def chosen_bodies(
+    project: Project, able: Bodies, names: Collection[str], lack: str
+) -> tuple[dict[str, Body], list[str]]:
+    """The named agents' bodies, or all. The note is about agents that `lack` what it takes."""
+    asked = [project.agent(name).name for name in names or project.agents]
+    left_out = [name for name in asked if name not in able]
+    if left_out and names:
+        raise nothing_to_apply(left_out, lack)
+    notes = [f"left out, with {lack}: {listing(left_out)}"] if left_out else []
+    return {name: able[name] for name in asked if name in able}, notes
 
 
-def departed(ledger: Ledger, every_body: Bodies) -> list[str]:
+def nothing_to_apply(names: Iterable[str], lack: str) -> CannotRun:
+    message = f"there is nothing to apply to {listing(names)}: {lack}"
+    return CannotRun(message, "see `agents` in the policy")
+
+
+def departed(ledger: Ledger, bodies: Bodies) -> list[str]:
     """The agents that something was applied to, and that have no body now."""
-    return sorted({share.agent for share in own_shares(ledger).values()} - every_body.keys())
+    applied_to = {agent for share in ledger.own_shares().values() for agent in share.agents}
+    return sorted(applied_to - bodies.keys())
 
 
 def plan_deployment(
@@ -61,14 +71,16 @@ def plan_deployment(
     planner = Planner(build.skills, shares)
     plans, problems = _plans(lambda body: plan_body(build, body, planner, take_over), bodies)
     plans.update({name: [] for name in leaving})
-    wanted = {change.path for plan in plans.values() for change in plan}
-    earlier: dict[Path, Share] = {}
-    for name in bodies.keys() & plans.keys():
-        earlier.update(installation(build, bodies[name], take_over).committed)
-    for path, share in (dict(sorted(earlier.items())) | own_shares(ledger)).items():
-        if share.agent in plans and path not in wanted:
+    planned = {(name, change.path) for name, plan in plans.items() for change in plan}
+    wanted = {path for _, path in planned}
+    for path, share in ledger.own_shares().items():
+        is_shared = any(name not in plans for name in share.agents)
+        stays = path in wanted or is_shared or planner.is_skill_source(path)
+        for name in share.agents:
+            if name not in plans or (name, path) in planned:
+                continue
             try:
-                plans[share.agent].append(taken_out(path, share))
+                plans[name].append(given_up(path) if stays else taken_out(path, share))
             except BadInput as error:
                 problems += error.findings
     return _checked(plans, [*_shared_configs(every_body), *problems], shares, force)
@@ -85,13 +97,6 @@ def plan_fallback(
 
     plans, problems = _plans(plan, {name: every_body[name] for name in fallbacks})
     return _checked(plans, [*_shared_configs(every_body), *problems], shares, force)
-
-
-def prepare_stores(build: Build, bodies: Bodies, take_over: bool = False) -> None:
-    for body in bodies.values():
-        for target in installation(build, body, take_over).targets:
-            if isinstance(target, PrivateStore):
-                prepare_store(target.folder, target.store, target.server)
 
 
 def _plans(plan: Callable[[Body], list[FileChange]], bodies: Bodies) -> tuple[Plans, list[Finding]]:
@@ -111,6 +116,8 @@ def _checked(
     first_writer: dict[Path, tuple[str, FileChange]] = {}
     for name, changes in plans.items():
         for change in changes:
+            if not change.changes and not change.share:
+                continue
             other, others_change = first_writer.setdefault(change.path, (name, change))
             if others_change.new != change.new:
                 problems.append(_two_writers(other, name, change.path))
@@ -118,25 +125,11 @@ def _checked(
                 continue
             elif change.own_skill:
                 problems.append(_own_skill(name, change))
-            elif _overwrites_an_edit(change, shares.get(change.path)):
+            elif change.overwrites_an_edit(shares.get(change.path)):
                 problems.append(edited_by_hand(change.path, "applying", name))
     if problems:
         raise BadInput(*dict.fromkeys(problems))
     return plans
-
-
-def _overwrites_an_edit(change: FileChange, share: Share | None) -> bool:
-    if share is None or change.old is None or not change.changes:
-        return False
-    if change.comes_by_git or (share.kind == "entries" and not share.names):
-        return False
-    if change.share:
-        # The first release recorded neither of these.
-        fields = share.fields or change.share.fields
-        share = replace(share, fields=fields, comments=change.share.comments)
-    file = shown(change.path)
-    wished = share_digest(share, change.new or b"", file)
-    return share_digest(share, change.old, file) not in (share.applied, wished)
 
 
 def _own_skill(agent: str, change: FileChange) -> Finding:

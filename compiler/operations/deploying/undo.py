@@ -1,16 +1,20 @@
 """`amac apply --undo`."""
 
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
+from ...deploy.backups import number_of
 from ...deploy.ledger import Ledger, Restoration
+from ...deploy.restore import Undo, newest
 from ...formats.text import shown
 from ...hosts.registry import RUNTIMES
 from ...model.findings import BadInput, CannotRun
 from ...model.words import listing, quote
 from ..bodies import bodies_of, layout_of, open_ledger
 from ..project import AnyPath, Project, open_project
-from .apply import Applied, Deployment, undo_interrupted
+from .outcome import Applied, Deployment
 from .plan import edited_by_hand
+from .write import kept_edits, undo_interrupted
 
 
 def undo(
@@ -26,50 +30,52 @@ def undo(
     """Restores what the newest apply replaced, or each agent's newest. Run again, it goes further."""
     project = open_project(team, policy, out, lenient=True)
     layout = layout_of(project, base)
-    files: dict[str, list[str]] = {}
     with open_ledger(layout, writing=not dry_run) as ledger:
         notes = undo_interrupted(ledger, dry_run) if agents else []
-        restorations = _each_agents(agents, project, ledger) if agents else [_newest(ledger)]
-        edited = []
-        for restoration in restorations:
-            steps = ledger.steps_of(restoration)
-            edited += ledger.edited_since(restoration.backup, steps)
-            for step in steps:
-                files.setdefault(step.agent, []).append(shown(ledger.path_of(step)))
-        if edited and not force and not ledger.interrupted():
+        interrupted = ledger.interrupted()
+        restorations = (
+            _each_agents(agents, project, ledger) if agents else [interrupted or _newest(ledger)]
+        )
+        undos = [Undo(ledger, restoration) for restoration in restorations]
+        keep_edits = bool(interrupted) and not force
+        edited = [path for each in undos for path in each.edited if path.exists()]
+        if keep_edits:
+            notes += kept_edits(undos[0])
+        elif edited and not force:
             raise BadInput(*(edited_by_hand(path, "undoing") for path in edited))
         if not dry_run:
             for restoration in restorations:
-                ledger.restore(restoration)
+                Undo(ledger, restoration).run(keep_edits)
 
     bodies = bodies_of(project, layout)
     deployments = []
-    for name, its_files in files.items():
+    for name, files in (each for planned in undos for each in planned.files.items()):
         restart = "restart it"
         if body := bodies.get(name):
             restart = RUNTIMES[body.agent.runtime].restart_hint(body, deployed=False)
-        deployments.append(Deployment(agent=name, files=its_files, restart=restart))
+        deployments.append(Deployment(agent=name, files=list(map(shown, files)), restart=restart))
     notes += _notes(restorations, dry_run)
     return Applied(agents=deployments, findings=[], notes=notes, dry_run=dry_run)
 
 
 def _newest(ledger: Ledger) -> Restoration:
-    restoration = ledger.interrupted() or ledger.newest()
+    restoration = newest(ledger)
     if restoration is None:
         raise CannotRun("there is no `apply` to undo", "is this the base that it was run on?")
     return restoration
 
 
 def _each_agents(agents: Collection[str], project: Project, ledger: Ledger) -> list[Restoration]:
-    """An agent that has left the policy can be named too."""
-    restorations = []
+    """Each agent's newest apply, the newest first. One that has left the policy can be named too."""
+    by_backup: dict[Path, list[str]] = {}
     for name in dict.fromkeys(agents):
-        restoration = ledger.newest([name])
+        restoration = newest(ledger, [name])
         if restoration is None:
             message = f"there is no `apply` to undo for {quote(project.agent(name).name)}"
             raise CannotRun(message, "is this the base that it was run on?")
-        restorations.append(restoration)
-    return restorations
+        by_backup.setdefault(restoration.backup, []).append(name)
+    backups = sorted(by_backup, key=number_of, reverse=True)
+    return [Restoration(backup, tuple(by_backup[backup])) for backup in backups]
 
 
 def _notes(restorations: list[Restoration], dry_run: bool) -> Iterator[str]:
