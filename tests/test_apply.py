@@ -11,7 +11,6 @@ import jsonschema
 import pytest
 import yaml
 
-from amac.hosts.mcp.facts import hosts
 from support import (
     agent,
     amac,
@@ -30,6 +29,16 @@ from support import (
 
 MASTER, COPY = "base/boss/.pi/agents/scribe.md", "base/scribe/.pi/agents/scribe.md"
 HEAD = "---\ndescription: Señor\nmodel: m\nthinking: off\n"
+
+# Each host's config, the key of its servers, its skills, and whether it is told of variables.
+HOSTS = {
+    "claude-code": (".mcp.json", "mcpServers", ".claude/skills", False),
+    "codex": (".codex/config.toml", "mcp_servers", ".agents/skills", True),
+    "gemini": (".gemini/settings.json", "mcpServers", ".agents/skills", True),
+    "copilot": (".mcp.json", "mcpServers", ".agents/skills", True),
+    "cursor": (".cursor/mcp.json", "mcpServers", ".agents/skills", True),
+    "antigravity": (".agents/mcp_config.json", "mcpServers", ".agents/skills", False),
+}
 
 
 def apply(*args, code=0):
@@ -192,17 +201,25 @@ def test_the_start_script_passes_the_allowlist_and_nothing_can_replace_it(deploy
         assert subprocess.run(["base/boss/.pi/start.sh", flag], capture_output=True).returncode == 2
 
 
-def test_traditional_removes_only_the_flags_even_with_a_broken_policy(deployed):
+def test_the_way_back_works_even_with_a_broken_policy(deployed):
     before, text = bodies(), Path("amac.yaml").read_text()
     write("amac.yaml", "[")
     assert apply("--traditional").count("mode traditional") == 4
-    assert bodies() == {
-        name: data for name, data in before.items() if "cerebro-surface" not in name
-    }
+    changed = {Path(name).name for name in before if bodies().get(name) != before[name]}
+    assert changed <= {"cerebro-surface.json", "herramientas.json", "APPEND_SYSTEM.md"}
+    assert not list(Path("base").glob("*/.pi/cerebro-surface.json"))
     write("amac.yaml", text)
     assert rules(amac_json("audit", "--base", "base", code=1)) == {"ama-inactive"}
     apply()
     assert bodies() == before
+
+
+def test_a_hand_edit_outlives_the_way_back_and_stops_the_next_apply(deployed):
+    file = "base/scout/.pi/herramientas.json"
+    edit(file, '"cb_whoami"', '"cb_whoami", "cb_vault_write"')
+    apply("--traditional")
+    assert "cb_vault_write" in read_json(file)["base"]
+    assert "edited by hand" in apply(code=1)
 
 
 def test_native_servers_and_skills_come_and_go(deployed):
@@ -232,19 +249,20 @@ def on_host(host):
         f"agents: {{a: {{role: r, runtime: mcp, host: {host}, body: body}}}}"
     )
     amac("compile")
-    return Path("body", hosts()[host].config)
+    return Path("body", HOSTS[host][0])
 
 
-@pytest.mark.parametrize("host", hosts())
+@pytest.mark.parametrize("host", HOSTS)
 def test_every_host(host):
-    config, facts = on_host(host), hosts()[host]
+    config = on_host(host)
+    _, servers, skills, names_variables = HOSTS[host]
     assert "no gateway" in amac("audit")
     assert f"restart {host}" in amac("apply")
     value = tomllib.loads(config.read_text()) if host == "codex" else read_json(config)
-    entry = value[facts.servers]["amac"]
+    entry = value[servers]["amac"]
     assert entry["args"][-2:] == ["serve", str(Path("artifacts/a").resolve())]
-    assert ("CEREBRO_KEY_A" in repr(entry)) == bool(facts.variables)
-    assert Path("body", facts.skills, "amm-recall", "SKILL.md").exists()
+    assert ("CEREBRO_KEY_A" in repr(entry)) == names_variables
+    assert Path("body", skills, "amm-recall", "SKILL.md").exists()
     amac("audit", "--strict")
     if schema := {"codex": "codex-config", "gemini": "gemini-settings"}.get(host):
         jsonschema.validate(value, read_json(upstream(f"schemas/{schema}.schema.json")))

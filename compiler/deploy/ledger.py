@@ -170,7 +170,7 @@ class Ledger:
         """
         source = str(self._artifacts) if os.path.isabs(name) else self._name(self._artifacts)
         receipt = share.receipt and self._name(Path(share.receipt))
-        applied = share_digest(share, content, name)
+        applied = share.applied or share_digest(share, content, name)
         return replace(share, applied=applied, source=source, receipt=receipt)
 
     def _back_up(

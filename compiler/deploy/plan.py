@@ -86,7 +86,8 @@ class Planner:
 
     def _earlier(self, body: Body, path: Path) -> Share:
         """What was amac's in the file, now as this agent's."""
-        return replace(self._applied.get(path, Share(agents=())), agents=(body.agent.name,))
+        earlier = self._applied.get(path, Share(agents=()))
+        return replace(earlier, agents=(body.agent.name,), applied="")
 
     def _settings(
         self, body: Body, target: SettingsFile, received: Mapping[Path, Share]

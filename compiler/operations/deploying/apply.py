@@ -41,9 +41,7 @@ def apply(
     `take_over` removes the user's own entries for the servers that a gateway replaces.
     """
     if traditional:
-        return fall_back(
-            agents, team=team, policy=policy, out=out, base=base, dry_run=dry_run, force=force
-        )
+        return fall_back(agents, team=team, policy=policy, out=out, base=base, dry_run=dry_run)
     project = open_project(team, policy, out)
     layout = layout_of(project, base)
     with open_ledger(layout, writing=not dry_run) as ledger:

@@ -24,7 +24,6 @@ def fall_back(
     out: AnyPath | None = None,
     base: AnyPath | None = None,
     dry_run: bool = False,
-    force: bool = False,
 ) -> Applied:
     """Makes the changes that each agent's runtime names as its way back."""
     project = open_project(team, policy, out, lenient=True)
@@ -43,7 +42,7 @@ def fall_back(
         before = read_live(bodies)
         fallbacks = {name: back for name, body in bodies.items() if (back := fallback_of(body))}
         after = {name: back.surface for name, back in fallbacks.items()}
-        plans = plan_fallback(fallbacks, every_body, ledger, force)
+        plans = plan_fallback(fallbacks, every_body, ledger)
         if not dry_run:
             notes += write_plans(ledger, plans, {}, after)
 

@@ -41,7 +41,9 @@ def import_memory(
         raise CannotRun(f"there is no {quote(shown(source_file))}", "name the store with `--from`")
     place = _own_store(name, Build(project), layout_of(project, base))
     if place is None:
-        help = "give its role `extends: amm`, and the agent a body and a runtime that starts servers"
+        help = (
+            "give its role `extends: amm`, and the agent a body and a runtime that starts servers"
+        )
         raise CannotRun(f"{quote(name)} has no agentmemory store of its own", help)
     folder, store = place
     if not folder.is_dir():

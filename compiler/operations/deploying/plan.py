@@ -86,17 +86,21 @@ def plan_deployment(
     return _checked(plans, [*_shared_configs(every_body), *problems], shares, force)
 
 
-def plan_fallback(
-    fallbacks: Mapping[str, Fallback], every_body: Bodies, ledger: Ledger, force: bool
-) -> Plans:
+def plan_fallback(fallbacks: Mapping[str, Fallback], every_body: Bodies, ledger: Ledger) -> Plans:
+    """A runtime edits the files as they stand, so an edit by hand does not stop the way back."""
     shares = ledger.shares()
     planner = Planner(skills=[], applied=shares)
 
     def plan(body: Body) -> list[FileChange]:
-        return planner.plan(body, fallbacks[body.agent.name].targets)
+        changes = planner.plan(body, fallbacks[body.agent.name].targets)
+        for index, change in enumerate(changes):
+            # With the old digest, the next `apply` still notices the edit.
+            if change.share and change.overwrites_an_edit(shares.get(change.path)):
+                changes[index] = change._replace(share=shares[change.path])
+        return changes
 
     plans, problems = _plans(plan, {name: every_body[name] for name in fallbacks})
-    return _checked(plans, [*_shared_configs(every_body), *problems], shares, force)
+    return _checked(plans, [*_shared_configs(every_body), *problems], shares, force=True)
 
 
 def _plans(plan: Callable[[Body], list[FileChange]], bodies: Bodies) -> tuple[Plans, list[Finding]]:
