@@ -9,6 +9,22 @@ import pytest
 
 from support import EXAMPLES, ROOT, amac, commit, edit, git, need, use_example
 
+# Without cached byte code, each process that a test starts would compile all of amac again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+# The variables by which a developer's own programs and configs could reach a test.
+USERS_VARIABLES = (
+    "GIT_",
+    "PI_",
+    "AGENTMEMORY_",
+    "CEREBRO_",
+    "CLAUDE_",
+    "CODEX_",
+    "COPILOT_",
+    "GEMINI_",
+)
+
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
@@ -18,9 +34,7 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setenv("REAL_HOME", os.path.expanduser("~"))
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    for name in [
-        name for name in os.environ if name.startswith(("GIT_", "PI_", "AGENTMEMORY_", "CEREBRO_"))
-    ]:
+    for name in [name for name in os.environ if name.startswith(USERS_VARIABLES)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for who in ("AUTHOR", "COMMITTER"):
@@ -52,12 +66,20 @@ def legacy():
 
 
 @pytest.fixture
-def adopted(legacy):
-    """The legacy team with a policy and artifacts, and the faults that no policy reaches put right."""
+def adopted(legacy, tmp_path_factory):
+    """The legacy team with a policy and artifacts, and the faults that no policy reaches put right.
+
+    The first test that needs it builds it, and the others get a copy.
+    """
+    built = tmp_path_factory.getbasetemp() / "adopted"
+    if built.exists():
+        shutil.copytree(built, ".", dirs_exist_ok=True)
+        return
     edit("base/scribe/.env", "AGENT_NAME", "BODY_ROLE=office\nAGENT_NAME")
     edit("base/editor/.env", "AGENT_NAME", "CEREBRO_AUTH_HEADER=X-Merlin-Key\nAGENT_NAME")
     amac("init", "--base", "base")
     amac("compile")
+    shutil.copytree(".", built)
 
 
 @pytest.fixture
