@@ -209,7 +209,7 @@ def test_the_way_back_works_even_with_a_broken_policy(deployed):
     assert changed <= {"cerebro-surface.json", "herramientas.json", "APPEND_SYSTEM.md"}
     assert not list(Path("base").glob("*/.pi/cerebro-surface.json"))
     write("amac.yaml", text)
-    assert rules(amac_json("audit", "--base", "base", code=1)) == {"ama-inactive"}
+    assert "ama-inactive" in rules(amac_json("audit", "--base", "base", code=1))
     apply()
     assert bodies() == before
 

@@ -77,7 +77,7 @@ def stored(request):
 def as_released_by(project, request):
     if not project.startswith("release-2"):
         request.getfixturevalue("monkeypatch").setattr(
-            skills, "built_in_skills", skills.released_skills
+            skills, "built_in_skills", skills.first_release_skills
         )
 
 

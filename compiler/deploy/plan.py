@@ -43,8 +43,14 @@ class Planner:
         self._skill_sources = {skill.folder for skill in skills if skill.folder}
         self._applied = applied
 
-    def plan(self, body: Body, targets: Iterable[Target]) -> list[FileChange]:
-        """The change to each target's file. Raises with everything that stands in the way."""
+    def plan(
+        self, body: Body, targets: Iterable[Target], skills: Iterable[Skill] = ()
+    ) -> list[FileChange]:
+        """The change to each target's file. Raises with everything that stands in the way.
+
+        `skills` are those that the agent's artifact brings with it.
+        """
+        self._skills.update({(skill.name, skill.digest): skill for skill in skills})
         targets = _merged(
             each.as_settings_file() if isinstance(each, Entries) else each for each in targets
         )

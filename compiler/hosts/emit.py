@@ -1,9 +1,11 @@
 """What the emitters share."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from ..model.policy import Skill
 from ..model.roles import Agent, Role
 from ..model.server import AGENT_KEY, STORE, STORES, Server, rewritten
 from ..model.surface import SKILLS, Files
@@ -28,9 +30,17 @@ def own_server(agent: Agent, catalog: str, server: Server) -> dict[str, Any]:
 # Agents whose other files differ still share this one.
 @lru_cache(maxsize=256)
 def skills_file(role: Role) -> Files:
-    if not role.skills:
-        return {}
-    pins = {}
-    for name, skill in sorted(role.skills.items()):
-        pins[name] = {"digest": skill.digest, "needs": skill.needs}
+    return pinned_skills(role.skills.values(), with_text=False) if role.skills else {}
+
+
+def pinned_skills(skills: Iterable[Skill], with_text: bool) -> Files:
+    """skills.json. A built-in skill's text goes into it, so that a later amac can install it.
+
+    The user's own skills are in their repository, and are pinned by their digest alone.
+    """
+    pins: dict[str, dict[str, Any]] = {}
+    for skill in sorted(skills, key=lambda each: each.name):
+        pins[skill.name] = {"digest": skill.digest, "needs": skill.needs}
+        if with_text and skill.origin == "built-in":
+            pins[skill.name]["text"] = skill.files["SKILL.md"].decode()
     return {SKILLS: json_bytes({"format_version": 1, "skills": pins})}

@@ -19,6 +19,13 @@ def skill_pins(files: Files) -> dict[str, str]:
     return {name: pin["digest"] for name, pin in _skills(files[SKILLS]).items()}
 
 
+def skill_texts(files: Files) -> dict[str, str]:
+    """The SKILL.md of each skill whose text an artifact has."""
+    if SKILLS not in files:
+        return {}
+    return {name: pin["text"] for name, pin in _skills(files[SKILLS]).items() if "text" in pin}
+
+
 def with_skill_needs(surface: Surface, files: Files) -> Surface:
     if SKILLS not in files:
         return surface

@@ -27,9 +27,16 @@ def built_in_skills() -> dict[str, bytes]:
 
 
 @cache
-def released_skills() -> dict[str, bytes]:
-    """As the first release had them. Artifacts that pin these must still apply."""
+def first_release_skills() -> dict[str, bytes]:
+    """As the first release had them. Its artifacts pin these without their text."""
     return _read("amm/release-1")
+
+
+@cache
+def released_digests() -> frozenset[str]:
+    """The digest of every version of a built-in skill whose text an artifact may have."""
+    lines = (data_folder("catalogs") / "amm" / "digests.md").read_text(encoding="utf-8")
+    return frozenset(re.findall(r"sha256:\w{64}", lines))
 
 
 def _read(folder: str) -> dict[str, bytes]:

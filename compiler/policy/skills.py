@@ -11,7 +11,7 @@ from ..model.catalog import Word
 from ..model.findings import BUILT_IN, BadInput, Finding, Location
 from ..model.policy import Policy, Skill
 from ..model.words import nearest, quote
-from .amm import built_in_skills, released_skills
+from .amm import built_in_skills, first_release_skills, released_digests
 from .skill_header import NAME, read_header
 
 MAX_FILES = 1000
@@ -36,18 +36,26 @@ def load_skills(policy: Policy, folder: Path, findings: list[Finding]) -> dict[s
 
 @cache
 def earlier_skills() -> dict[str, Skill]:
-    """The built-in skills that an earlier release had, by name."""
+    """The built-in skills that the first release had, by name."""
     skills = {}
-    for name, data in released_skills().items():
+    for name, data in first_release_skills().items():
         skill = _skill(name, {_MAIN_FILE: data}, f"{BUILT_IN}{name}", Location(BUILT_IN))
         skills[name] = skill._replace(origin="earlier")
     return skills
 
 
+def released_skill(name: str, text: str) -> Skill | None:
+    """The built-in skill with this SKILL.md, or None if no release of amac had such a text."""
+    files = {_MAIN_FILE: text.encode(errors="replace")}
+    if _digest(files) not in released_digests():
+        return None
+    return _skill(name, files, f"{BUILT_IN}{name}", Location(BUILT_IN))._replace(origin="built-in")
+
+
 def _load(entry: Word, folder: Path) -> list[Skill]:
-    # A user's own skill keeps its name, even if a later release has built in one like it.
+    # The user's own skill wins over a built-in one of its name, unless that was always built in.
     is_built_in = entry.text in built_in_skills()
-    own = None if entry.text in released_skills() else _own_folder(entry.text, folder)
+    own = None if entry.text in first_release_skills() else _own_folder(entry.text, folder)
     if own:
         return _bundle(_own_skill(own, entry.at), lambda name: _sibling(own, name, entry.at))
     if is_built_in:
@@ -95,16 +103,14 @@ def _own_skill(folder: Path, at: Location) -> Skill:
     files = {name: _portable(read_bytes(path)) for name, path in paths.items()}
     executables = frozenset(name for name, path in paths.items() if path.stat().st_mode & 0o100)
     skill = _skill(folder.name, files, shown(folder / _MAIN_FILE), at)
-    return skill._replace(executables=executables)
+    return skill._replace(executables=executables, folder=folder)
 
 
 def _skill(name: str, files: Mapping[str, bytes], main_file: str, at: Location) -> Skill:
     header = read_header(files[_MAIN_FILE], name, main_file)
-    lines = [f"{hashlib.sha256(data).hexdigest()} {file}\n" for file, data in sorted(files.items())]
-    digest = hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
     return Skill(
         name=name,
-        digest=f"sha256:{digest}",
+        digest=_digest(files),
         needs=header.needs,
         files=files,
         executables=frozenset(),
@@ -112,6 +118,11 @@ def _skill(name: str, files: Mapping[str, bytes], main_file: str, at: Location) 
         includes=tuple(header.includes),
         approves=header.approves,
     )
+
+
+def _digest(files: Mapping[str, bytes]) -> str:
+    lines = [f"{hashlib.sha256(data).hexdigest()} {file}\n" for file, data in sorted(files.items())]
+    return "sha256:" + hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
 
 
 def _files(folder: Path, at: Location) -> dict[str, Path]:

@@ -11,9 +11,11 @@ from ...deploy.plan import Planner, given_up, missing_body, taken_out
 from ...deploy.records import Share
 from ...formats.text import shown
 from ...hosts.base import Fallback, Installation
+from ...hosts.earlier_skills import carried_skills
 from ...hosts.registry import RUNTIMES
 from ...model import ids
 from ...model.findings import BadInput, CannotRun, Finding, Location
+from ...model.surface import SKILLS
 from ...model.words import listing, quote
 from ..compiling.build import Build
 from ..project import Project
@@ -31,7 +33,8 @@ def plan_body(
 ) -> list[FileChange]:
     if not body.folder.is_dir():
         raise BadInput(missing_body(body))
-    return planner.plan(body, installation(build, body, take_over).targets)
+    skills = carried_skills(build.checked_in(body.agent.name).get(SKILLS))
+    return planner.plan(body, installation(build, body, take_over).targets, skills.values())
 
 
 def chosen_bodies(
