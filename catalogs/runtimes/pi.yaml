@@ -1,4 +1,4 @@
-# Lists that are fixed in Pi 1.4 to 1.10.
+# Lists that are fixed in Pi 1.4 to 1.11.
 built_in: [read, bash, powershell, edit, write, grep, find, ls]
 active_by_default: [read, bash, edit, write]
 codemode: codemode

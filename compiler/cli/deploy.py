@@ -139,6 +139,7 @@ def apply(
     It never recompiles, keeps a backup, and ends with who must restart.
     """
     from ..operations.deploying.apply import apply as deploy
+    from ..operations.deploying.fallback import fall_back
     from ..operations.deploying.undo import undo as take_back
     from ..render.as_json import dumps
     from ..render.deploy import applied_json, applied_text
@@ -149,8 +150,11 @@ def apply(
         raise click.UsageError("--take-over goes with a plain `apply`, not with a way back")
     if undo:
         result = take_back(agents, **options)
+    elif traditional:
+        del options["force"]
+        result = fall_back(agents, **options)
     else:
-        result = deploy(agents, traditional=traditional, take_over=take_over, **options)
+        result = deploy(agents, take_over=take_over, **options)
     finish(dumps(applied_json(result)) if form == "json" else applied_text(result, traditional))
 
 

@@ -21,7 +21,6 @@ from ..model.team import Team
 from ..proof.graph import Graph
 
 if TYPE_CHECKING:
-    from ..deploy.records import Share
     from ..sessions.activity import Activity
 
 
@@ -55,13 +54,12 @@ class Audit(NamedTuple):
 class Installation(NamedTuple):
     """What `apply` does in one body. Most callers want one part, so each may be a generator.
 
-    `warnings` say what still gets round the policy afterwards. `committed` is amac's share in
-    committed files that are no longer targets. `advice` is given the files that are about to change.
+    `warnings` say what still gets round the policy afterwards. `advice` is given the files that
+    are about to change.
     """
 
     targets: Iterable[Target]
     warnings: Iterable[Finding] = ()
-    committed: Iterable[tuple[Path, "Share"]] = ()
     advice: Callable[[Collection[Path]], Iterable[str]] = lambda changing: ()
 
 

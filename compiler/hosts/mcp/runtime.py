@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...deploy.layout import Body
 from ...deploy.targets import SkillsFolder, Target
@@ -32,9 +31,6 @@ from .facts import ENTRY_NAME, GATEWAY, OWN_TOOLS, hosts
 from .host_assumptions import assumptions
 from .host_restrict import host_faults, restrict_to_hosts
 from .restrict import reserved_names, restrict
-
-if TYPE_CHECKING:
-    from ...deploy.records import Share
 
 
 def _call_line(tool: str) -> str:
@@ -120,7 +116,6 @@ class Gateway:
         return Installation(
             targets=_targets(body, files, take_over),
             warnings=ways_round(body, files, take_over),
-            committed=_committed(body),
             advice=partial(advice, body),
         )
 
@@ -164,9 +159,3 @@ def _targets(body: Body, files: Files, take_over: bool) -> Iterator[Target]:
 
     replaced = replaced_entries(body, files) if take_over else []
     yield from map(_with_call_lines, targets(body, files, replaced))
-
-
-def _committed(body: Body) -> Iterator[tuple[Path, "Share"]]:
-    from .other_hosts import shares_from_git
-
-    yield from shares_from_git(body).items()

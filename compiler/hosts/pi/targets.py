@@ -7,18 +7,20 @@ from pathlib import Path
 
 from ...deploy.layout import Body
 from ...deploy.targets import (
-    Entries,
     MarkedBlock,
     PrivateStore,
+    SettingsFile,
     SkillsFolder,
     Target,
     ToolsLine,
     WholeFile,
+    server_entry,
 )
 from ...formats.text import shown
 from ...model.catalog import Toolbox
 from ...model.findings import BadInput
 from ...model.server import fallbacks
+from ...model.setting import Setting
 from ...model.surface import Files, Surface
 from ...model.words import quote
 from ..emit import store_path
@@ -57,8 +59,8 @@ def adapter_targets(body: Body, files: Files) -> Iterator[Target]:
         yield WholeFile(path=body.folder / ".pi" / name, content=files.get(name))
     budget = inline_budget(files.get("settings.json"))
     if budget is not None:
-        settings = body.folder / ".pi" / "settings.json"
-        yield Entries(path=settings, key="codemode", entries={"inlineBudget": budget})
+        setting = Setting(".pi/settings.json", ("codemode", "inlineBudget"), budget)
+        yield SettingsFile(path=body.folder / setting.file, settings=[setting])
     if "prompt.txt" in files:
         yield MarkedBlock(path=body.folder / _APPEND_SYSTEM, text=_line(files["prompt.txt"]))
 
@@ -112,7 +114,9 @@ def card_targets(
 def _server_targets(body: Body, files: Files) -> Iterator[Target]:
     """The servers' entries, and their private stores, which Pi would create under the user's umask."""
     servers = entries(files["mcp.json"])
-    yield Entries(path=body.folder / ".pi" / "mcp.json", key="mcpServers", entries=servers)
+    file = ".pi/mcp.json"
+    settings = [server_entry(file, ("mcpServers", name), entry) for name, entry in servers.items()]
+    yield SettingsFile(path=body.folder / file, settings=settings)
     for name, server in servers.items():
         store = store_path(body.agent, name)
         if store in repr(server):
