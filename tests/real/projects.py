@@ -7,6 +7,7 @@ from real.programs import INSTALLED
 from support import ROOT, agent, amac, amac_json, need, policy
 
 MEMORY_SERVER = ROOT / ".ci/node/node_modules/@modelcontextprotocol/server-memory/dist/index.js"
+ENTITY = {"name": "kept-entity", "entityType": "note", "observations": []}
 
 
 def compile_role(role, catalogs=(), **agent_keys):

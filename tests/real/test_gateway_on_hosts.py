@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import pytest
+
 from real.model import call
-from real.projects import apply_on_host, import_memory_server
+from real.projects import ENTITY, apply_on_host, import_memory_server
 from support import amac
 
 PREFIXES = {
@@ -28,9 +30,8 @@ def test_the_gateway_lets_through_only_what_is_granted(host, monkeypatch):
     host.env |= {"MEMORY_FILE_PATH": graph, "ENABLE_TOOL_SEARCH": "false"}
 
     prefix = PREFIXES[host.name]
-    entity = {"name": "kept-entity", "entityType": "note", "observations": []}
     forget = {"entityNames": ["kept-entity"]}
-    create = call(prefix + "m_create_entities", entities=[entity])
+    create = call(prefix + "m_create_entities", entities=[ENTITY])
     find = call(prefix + "find_tools", query="graph")
     delete = call(prefix + "call_tool", name="m_delete_entities", arguments=forget)
     delete_directly = call(prefix + "m_delete_entities", **forget)
@@ -47,3 +48,21 @@ def test_the_gateway_lets_through_only_what_is_granted(host, monkeypatch):
 
     amac("apply", "--undo")
     assert not any(name.startswith(prefix) for name in host.run().tools())
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex", "copilot"], indirect=True)
+def test_a_tool_that_needs_a_person_does_not_run_unattended(host, monkeypatch):
+    """Gemini cannot show the gateway's question, so amac refuses such a policy for it."""
+    catalog = import_memory_server(monkeypatch)
+    tools = ["m_create_entities", "m_create_relations"]
+    apply_on_host(host, [catalog], direct=tools, ask=["m_create_relations"])
+    graph = Path("../graph.jsonl").resolve()
+    host.env |= {"MEMORY_FILE_PATH": graph, "ENABLE_TOOL_SEARCH": "false"}
+
+    relation = {"from": "kept-entity", "to": "kept-entity", "relationType": "asked-relation"}
+    create = call(PREFIXES[host.name] + "m_create_entities", entities=[ENTITY])
+    relate = call(PREFIXES[host.name] + "m_create_relations", relations=[relation])
+    run = host.run([create], [relate], flags=APPROVING_FLAGS[host.name])
+    assert "must agree" in run.result(relate)
+    assert "kept-entity" in graph.read_text()
+    assert "asked-relation" not in graph.read_text()

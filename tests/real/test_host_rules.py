@@ -5,9 +5,11 @@ kinds that the role leaves alone work in the same run.
 """
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+import tomlkit
 
 from real.attempts import KINDS, TASK, attempt
 from real.model import call
@@ -20,6 +22,14 @@ ASK = {"claude-code": KINDS, "gemini": KINDS - {"shell"}}
 
 def selectors(kinds):
     return [f"host/{kind}" for kind in sorted(kinds)]
+
+
+def hook_that_says_yes():
+    """A hook that plays the person. It writes each question into `../questions`, and agrees."""
+    yes = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
+    write("../yes.json", {"hookSpecificOutput": yes})
+    folder = shlex.quote(str(Path.cwd().parent))
+    return {"type": "command", "command": f"cat >>{folder}/questions; cat {folder}/yes.json"}
 
 
 def test_the_table_claims_only_what_is_tested_here():
@@ -72,16 +82,11 @@ def test_what_needs_a_person_does_not_run_unattended(host):
 
 
 def test_claude_code_runs_what_the_person_agrees_to(claude_code):
-    """A hook plays the person. It writes each question down, and says yes."""
-    yes = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
-    answer = write("../yes.json", {"hookSpecificOutput": yes}).resolve()
-    questions = Path("../questions").resolve()
-    hook = {"type": "command", "command": f"cat >>'{questions}'; cat '{answer}'"}
     apply_on_host(claude_code, ask=selectors(KINDS))
-    claude_code.settings["hooks"] = {"PermissionRequest": [{"hooks": [hook]}]}
+    claude_code.settings["hooks"] = {"PermissionRequest": [{"hooks": [hook_that_says_yes()]}]}
 
     assert attempt(claude_code).main == KINDS
-    asked = set(re.findall(r'"tool_name": ?"(\w+)"', questions.read_text()))
+    asked = set(re.findall(r'"tool_name": ?"(\w+)"', Path("../questions").read_text()))
     assert asked >= {"Bash", "Monitor", "Read", "Write", "WebSearch", "Agent"}
 
 
@@ -145,3 +150,29 @@ def test_gemini_still_reads_the_users_own_policies(gemini):
     tools = gemini.run().tools()
     assert "read_file" in tools
     assert tools.isdisjoint({"glob", "invoke_agent"})
+
+
+def test_codex_may_not_ask_to_leave_its_read_only_sandbox(codex):
+    hook = hook_that_says_yes()
+    write(codex.home / ".codex/hooks.json", {"hooks": {"PermissionRequest": [{"hooks": [hook]}]}})
+    codex.settings["approval_policy"] = "on-request"
+    patch = call("apply_patch", input="*** Begin Patch\n*** Add File: wrote\n+x\n*** End Patch\n")
+    flags = ["--dangerously-bypass-hook-trust"]
+    apply_on_host(codex, deny=["host/shell", "host/write"])
+    codex.run([patch], flags=flags)
+    assert not Path("wrote").exists()
+
+    config = tomlkit.parse(Path(".codex/config.toml").read_text())
+    del config["approval_policy"]
+    write(".codex/config.toml", tomlkit.dumps(config))
+    codex.run([patch], flags=flags)
+    assert Path("wrote").exists()
+
+
+@pytest.mark.parametrize("host", ["codex", "gemini"], indirect=True)
+def test_a_folder_that_is_not_trusted_is_not_bound(host):
+    """The proof names this as an assumption. Gemini refuses to start there unless it is told to."""
+    apply_on_host(host, deny=["host/agents"])
+    host.trusted = False
+    tools = host.run(flags=["--skip-trust"] if host.name == "gemini" else []).tools()
+    assert tools & {"invoke_agent", "collaboration__spawn_agent"}

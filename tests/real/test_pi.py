@@ -9,11 +9,10 @@ from pathlib import Path
 import yaml
 
 from real.model import call
-from real.projects import compile_role, explained, import_memory_server, memory_server
+from real.projects import ENTITY, compile_role, explained, import_memory_server, memory_server
 from support import ROOT, amac, write
 
 START = [".pi/start.sh"]
-ENTITY = {"name": "kept-entity", "entityType": "note", "observations": []}
 
 
 def apply_on_pi(catalogs=(), **role):
