@@ -193,7 +193,7 @@ def test_refused_outside_the_team(team, runtime, role, says):
         ),
         (
             "roles: {h: {extends: mini, cap: 2}}\nagents: {demo-author: {helper: h}}",
-            "helper with 3 direct",
+            "helper that has 3 direct",
         ),
         ("roles: {h: {}}\nagents: {demo-author: {helper: h}}", "a name is empty"),
         (

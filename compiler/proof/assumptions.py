@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ..catalog.identity import programs, same_server
 from ..model.server import AGENT_KEY, STORE, Server, server_texts, variables_in
 from ..model.words import listing, quote
+from .doors.finder import DoorFinder
 from .graph import Graph
 
 _ALWAYS = (
@@ -16,7 +17,7 @@ _ALWAYS = (
 
 def general_assumptions(graph: Graph) -> list[str]:
     lines = [*_other_servers(graph), *_undescribed_servers(graph)]
-    return [*lines, *_terms(graph), *_flows(graph), _ALWAYS]
+    return [*lines, *_terms(graph), *_file_servers(graph), *_flows(graph), _ALWAYS]
 
 
 def _terms(graph: Graph) -> Iterator[str]:
@@ -35,6 +36,22 @@ def _terms(graph: Graph) -> Iterator[str]:
         yield f"a limit binds the arguments of a call, and not what the server then does, for {who}"
     if relied_on:
         yield f"the rules rely on the person who is asked before each call of {listing(relied_on)}"
+
+
+def _file_servers(graph: Graph) -> Iterator[str]:
+    """Two file servers are no doors to each other if they are given different folders."""
+    catalogs = [catalog for catalog in graph.toolbox.catalogs.values() if catalog.is_file_server]
+    doors_matter = any(
+        peers.role.limits or peers.role.asks or any(rule.kind == "no_flow" for rule in peers.rules)
+        for peers in graph.subjects
+    )
+    if not doors_matter:
+        return
+    folders = {each.name: graph.once(DoorFinder).folders_of(each.name) for each in catalogs}
+    distinct = set(folders.values())
+    apart = {one for one in distinct if not all(map(one.overlap, distinct))}
+    if names := [name for name in folders if folders[name] in apart]:
+        yield f"a file server keeps to the folders on its command line: {listing(names, 4)}"
 
 
 def _flows(graph: Graph) -> Iterator[str]:

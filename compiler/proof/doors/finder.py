@@ -11,7 +11,14 @@ from ...model.surface import Names
 from ..flows import at_one_address
 from ..graph import Graph
 from ..subjects import Peers
-from .folders import ANYWHERE, Folders, is_as_tight, real_limit, server_folders
+from .folders import (
+    ANYWHERE,
+    Folders,
+    confines_the_repository,
+    is_as_tight,
+    real_limit,
+    server_folders,
+)
 
 # The host's own file tools are judged as tools with these effects that work anywhere.
 HOST_EFFECTS = {host_tools.READ: "read", host_tools.WRITE: "destructive"}
@@ -60,6 +67,7 @@ class DoorFinder:
         self.folders_of = cache(self._folders_of)
         self._ways_to = cache(self._find_ways_to)
         self._is_as_tight = cache(is_as_tight)
+        self._confines_the_repository = cache(confines_the_repository)
 
     def host_kind(self, tool: str) -> str | None:
         """Pi's built-in tools count as the host's own."""
@@ -68,7 +76,11 @@ class DoorFinder:
     def _folders_of(self, catalog: str | None) -> Folders:
         if catalog is None:
             return ANYWHERE
-        return server_folders(self._toolbox.catalogs[catalog].server, self._graph.root)
+        described = self._toolbox.catalogs[catalog]
+        folders = server_folders(described.server, self._graph.root)
+        if any(tool.roots for tool in described.tools.values()):
+            return folders.with_their_repositories()
+        return folders
 
     def works_on_files(self, tool: Tool) -> bool:
         """Where a catalog does not name a tool's arguments, a folder on the command line decides."""
@@ -150,12 +162,12 @@ class DoorFinder:
         """The arguments that lack the limit, or None if the tool is held to it."""
         if what.limit is None:
             return frozenset()
-        held = {
-            limit.argument
-            for limit in terms.limits
-            if self._is_as_tight(self.real(limit), what.limit)
-        }
-        arguments = _arguments_to_limit(self._toolbox.tools.get(name), what)
+        tool = self._toolbox.tools.get(name)
+        is_tight = self._is_as_tight
+        if what.what == "files" and tool and tool.roots and not tool.paths:
+            is_tight = self._confines_the_repository
+        held = {each.argument for each in terms.limits if is_tight(self.real(each), what.limit)}
+        arguments = _arguments_to_limit(tool, what)
         if not arguments:
             return None if held else frozenset()
         return frozenset(arguments) - held or None

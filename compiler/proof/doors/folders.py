@@ -32,6 +32,16 @@ class Folders(NamedTuple):
             for its in map(str.casefold, other.paths)
         )
 
+    def with_their_repositories(self) -> "Folders":
+        """Git works on the whole repository, in whichever of its folders it is started."""
+        tops = set()
+        for path in map(Path, self.paths):
+            repositories = (
+                each for each in (path, *path.parents) if os.path.lexists(each / ".git")
+            )
+            tops.add(str(next(repositories, path)))
+        return Folders(tuple(sorted(tops)))
+
     def within(self, other: "Folders") -> bool:
         return all(any(_is_inside(own, its) for its in other.paths) for own in self.paths)
 
@@ -56,7 +66,7 @@ def server_folders(server: Server | None, root: Path) -> Folders:
         return ANYWHERE
     command = posixpath.basename(server["command"]).rstrip("0123456789.")
     arguments = server.get("args", ())
-    if command in _OPAQUE or any("$" in word or "\0" in word for word in arguments):
+    if command in _OPAQUE or any("$" in word or not word.isprintable() for word in arguments):
         return ANYWHERE
     words = [word for word in _plain_words(arguments) if word not in _SUBCOMMANDS]
     if command in _RUNNERS:
@@ -94,3 +104,11 @@ def is_as_tight(limit: Limit, other: Limit) -> bool:
     if (limit.kind, other.kind) == ("under", "not_under"):
         return not Folders(limit.values).overlap(Folders(other.values))
     return limit.implies(other)
+
+
+def confines_the_repository(limit: Limit, other: Limit) -> bool:
+    """The same for a limit on the argument that picks a repository, and another on its files."""
+    if limit.kind != "under":
+        return False
+    whole = Folders(limit.values).with_their_repositories()
+    return is_as_tight(limit._replace(values=whole.paths), other)

@@ -94,7 +94,7 @@ class FlowsThroughDoors(Flows):
         paths: set[str] = set()
         for access in peers.surface.by_tool.get(name, ()):
             under = {each.argument: each for each in access.terms.limits if each.kind == "under"}
-            for argument in tool.paths or tool.roots:
+            for argument in tool.paths:
                 if argument not in under:
                     return whole
                 paths.update(self._finder.real(under[argument]).values)

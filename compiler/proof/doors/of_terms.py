@@ -55,7 +55,8 @@ class _Protection:
         found = []
         for tool in filter(None, map(self._tools.get, statement.tools)):
             for limit in statement.limits:
-                if tool.on_server and is_declared(limit.argument, tool.arguments or ()):
+                takes_it = tool.arguments is None or is_declared(limit.argument, tool.arguments)
+                if tool.on_server and takes_it:
                     found.append((self._by_limit(limit, tool), tool.name))
         return _grouped(found)
 
