@@ -24,6 +24,7 @@ FILES = {
 GIT = {"show": ("read", ["repo_path", "revision"]), "commit": ("write", ["repo_path", "message"])}
 NO_SECRETS = {"tools": "fs_read", "arguments": "path", "not_under": "work/secrets"}
 ONLY_OUT = {"tools": "fs_write", "arguments": "path", "under": "work/out"}
+ALL_IN_OUT = ONLY_OUT | {"tools": "fs/write", "arguments": ["path", "source", "destination"]}
 
 
 def catalog(name, tools, *args, command=None, **fields):
@@ -94,6 +95,8 @@ def limited(allow, *limits, **role):
         (limited(["fs_read", "fs_read_many"], NO_SECRETS, ask="fs_read_many"), []),
         (limited(["fs_read", "fs_read_m*"], NO_SECRETS, deny="fs_read_many"), []),
         ({"allow": "fs/all", "ask": "fs_write"}, ["fs_move"]),
+        # A limit that the asked tool has too closes nothing.
+        (limited(["fs_write", "fs_move"], ALL_IN_OUT, ask="fs_write"), ["fs_move"]),
         ({"allow": ["fs/all", "git/all"], "ask": "fs/write"}, ["git_commit"]),
         ({"allow": ["fs/all", "git/all"], "ask": "git_commit"}, []),
         ({"allow": "fs/all", "deny": "fs_writ?"}, []),
@@ -179,7 +182,8 @@ def test_the_hosts_own_tools_are_doors():
         "fs_move",
         "fs_write",
     ]
-    assert doors(limited("fs_read", NO_SECRETS, deny=HOSTS_OWN), ON_A_HOST) == []
+    for key in ("deny", "ask"):
+        assert doors(limited("fs_read", NO_SECRETS, **{key: HOSTS_OWN}), ON_A_HOST) == []
 
 
 def test_the_doors_of_a_limit_by_host():
@@ -242,7 +246,7 @@ def flow(reader, coder, code, **more):
     roles = {"reader": {"deny": HOSTS_OWN} | reader, "coder": {"deny": HOSTS_OWN} | coder}
     agents = {
         "reader": {"role": "reader", **ON_A_HOST},
-        "coder": {"role": "coder", "host": "gemini", "body": "."},
+        "coder": {"role": "coder", "host": "claude-code", "body": "work"},
     }
     write_policy(roles, agents, rules=[FLOW], **more)
     return amac_json("compile", code=code)

@@ -16,6 +16,7 @@ from ...model.words import listing, printable, quote
 from ..graph import Graph
 from ..subjects import Peers
 from .finder import HOST_EFFECTS, DoorFinder, OpenDoors, Protected, mildest_effect
+from .folders import is_as_tight
 
 _ABOUT_NUMBERS = ("at_most", "at_least")
 _MOST_NAMED = 6
@@ -38,8 +39,37 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
         if doors:
             yield _finding(limit, doors, peers, graph)
     for ask in dict.fromkeys(role.asks.values()):
-        if doors := finder.open_doors(peers, protects.of_ask(ask)):
+        protected = protects.of_ask(ask)
+        doors = finder.open_doors(peers, protected)
+        asked = [
+            tool for what, tools in protected.items() if what.what == "files" for tool in tools
+        ]
+        for tool in _kept_to_less(doors, asked, peers, graph):
+            del doors[tool]
+        if doors:
             yield _finding(ask, doors, peers, graph)
+
+
+def _kept_to_less(doors: OpenDoors, asked: list[str], peers: Peers, graph: Graph) -> list[str]:
+    """The doors with a limit on their paths that the asked tools lack.
+
+    Such a role says: go ahead within the limit, and ask for anything else.
+    """
+    finder = graph.once(DoorFinder)
+
+    def path_limits(name: str) -> frozenset[Limit]:
+        tool = graph.toolbox.tools.get(name)
+        places = (*tool.paths, *tool.roots) if tool else ()
+        limits = peers.role.terms(name, graph.toolbox).limits
+        return frozenset(finder.real(limit) for limit in limits if limit.argument in places)
+
+    def is_lacked(limit: Limit) -> bool:
+        return not any(is_as_tight(other, limit) for other in of_asked)
+
+    if not (doors and asked and peers.role.limits):
+        return []
+    of_asked = frozenset().union(*map(path_limits, asked))
+    return [door for door in doors if any(map(is_lacked, path_limits(door)))]
 
 
 class _Protection:
