@@ -17,7 +17,7 @@ tools: {sweep: {access: agent, reaches: tk_purge}, purge: {access: admin}}
 def leader(team):
     write("tk.yaml", CATALOG)
     roles = "  chief: {extends: lider, allow: [subagent, tk_sweep], privileged: tk_purge}\n"
-    roles += "  aide: {allow: [read, tk_sweep]}\n"
+    roles += "  aide: {allow: [read, codemode, tk_sweep]}\n"
     policy(f"catalogs: tk.yaml\nroles:\n{roles}agents: {{demo: {{role: chief, helper: aide}}}}\n")
 
 
