@@ -37,7 +37,7 @@ class Protected(NamedTuple):
     is held to `limit` is no door.
     """
 
-    what: Literal["files", "repository", "web", "argument", "program", "call"]
+    kind: Literal["files", "repository", "web", "argument", "program", "call"]
     catalog: str | None = None
     effect: str = "read"
     limit: Limit | None = None
@@ -65,7 +65,8 @@ class DoorFinder:
         }
         self.real = cache(lambda limit: real_limit(limit, graph.root))
         self.folders_of = cache(self._folders_of)
-        self._ways_to = cache(self._find_ways_to)
+        self._ways_on = cache(self._find_ways_on)
+        self._servers_reached = cache(self._find_servers_reached)
         self._is_as_tight = cache(is_as_tight)
         self._confines_the_repository = cache(confines_the_repository)
 
@@ -98,7 +99,7 @@ class DoorFinder:
         unguarded = self.unguarded(peers)
         doors: OpenDoors = {}
         for what, its_tools in protected.items():
-            ways = self._ways_to(what)
+            ways = self._ways_to(what, peers)
             indirect = self._graph.doing_the_work_of(peers, ways | its_tools)
             for tool in unguarded & (ways | indirect):
                 for access in peers.surface.by_tool[tool]:
@@ -107,23 +108,34 @@ class DoorFinder:
                         doors[tool] = doors.get(tool, frozenset()) | free
         return doors
 
-    def _find_ways_to(self, what: Protected) -> Names:
-        """Every tool that would be a door, were it held with no limit."""
-        if what.what == "call":
-            return frozenset()
+    def _ways_to(self, what: Protected, peers: Peers) -> Names:
+        """The tools of the agents' host and servers that would be doors, were they held with no limit."""
         kinds = set(self._host_kinds_to(what))
-        ways = {tool for tool, kind in self._kind_of.items() if kind in kinds}
-        for name, catalog in self._toolbox.catalogs.items():
-            if catalog.kind != "host":
-                is_same = what.catalog in at_one_address(name, self._toolbox)
-                tools = catalog.tools.values()
-                ways.update(tool.name for tool in tools if self._leads_to(what, tool, is_same))
-        return frozenset(ways)
+        of_host = frozenset(tool for tool, kind in self._kind_of.items() if kind in kinds)
+        if what.kind in ("call", "program"):
+            return of_host
+        return of_host.union(*(self._ways_on(name, what) for name in self._servers_reached(peers)))
+
+    def _find_servers_reached(self, peers: Peers) -> set[str]:
+        tools = filter(None, map(self._toolbox.tools.get, self._graph.reach(peers)))
+        return {tool.catalog for tool in tools if tool.on_server}
+
+    def _find_ways_on(self, catalog: str, what: Protected) -> Names:
+        tools = self._toolbox.catalogs[catalog].tools.values()
+        if what.kind == "web":
+            return frozenset(tool.name for tool in tools if tool.urls)
+        if what.catalog in at_one_address(catalog, self._toolbox):
+            alike = [tool for tool in tools if _is_a_sibling_way(tool, what)]
+        elif self._is_on_disk(what) and self._shares(what, catalog):
+            alike = list(filter(self.works_on_files, tools))
+        else:
+            alike = []
+        return frozenset(tool.name for tool in alike if _is_as_bad(tool.effects, what.effect))
 
     def _host_kinds_to(self, what: Protected) -> Iterator[str]:
-        if what.what == "web":
+        if what.kind == "web":
             yield from (host_tools.SHELL, host_tools.WEB)
-        elif what.what == "program":
+        elif what.kind == "program":
             yield host_tools.SHELL
         elif self._is_on_disk(what):
             yield host_tools.SHELL
@@ -132,25 +144,13 @@ class DoorFinder:
                     yield kind
 
     def _is_on_disk(self, what: Protected) -> bool:
-        if what.what not in ("files", "repository"):
+        if what.kind not in ("files", "repository"):
             return False
         return what.catalog is None or what.catalog in self._file_servers or _is_by_folder(what)
 
-    def _leads_to(self, what: Protected, tool: Tool, is_same_server: bool) -> bool:
-        if what.what == "web":
-            return bool(tool.urls)
-        if what.what == "program" or not _is_as_bad(tool.effects, what.effect):
-            return False
-        if what.what == "argument":
-            return is_same_server and what.argument in (tool.arguments or ())
-        if is_same_server:
-            # A tool that is given no path, such as a search, may well use the whole folder.
-            return _is_by_folder(what) or bool(tool.paths or tool.roots)
-        return self._is_on_disk(what) and self.works_on_files(tool) and self._shares(what, tool)
-
-    def _shares(self, what: Protected, tool: Tool) -> bool:
-        """Whether the server of a tool has any of the files that are protected on another."""
-        its = self.folders_of(tool.catalog)
+    def _shares(self, what: Protected, catalog: str) -> bool:
+        """Whether a catalog's server has any of the files that are protected on another."""
+        its = self.folders_of(catalog)
         limit = what.limit
         if limit and limit.kind == "not_under":
             return its.overlap(Folders(limit.values))
@@ -164,7 +164,7 @@ class DoorFinder:
             return frozenset()
         tool = self._toolbox.tools.get(name)
         is_tight = self._is_as_tight
-        if what.what == "files" and tool and tool.roots and not tool.paths:
+        if what.kind == "files" and tool and tool.roots and not tool.paths:
             is_tight = self._confines_the_repository
         held = {each.argument for each in terms.limits if is_tight(self.real(each), what.limit)}
         arguments = _arguments_to_limit(tool, what)
@@ -173,14 +173,21 @@ class DoorFinder:
         return frozenset(arguments) - held or None
 
 
+def _is_a_sibling_way(tool: Tool, what: Protected) -> bool:
+    if what.kind == "argument":
+        return what.argument in (tool.arguments or ())
+    # A tool that is given no path, such as a search, may well use the whole folder.
+    return _is_by_folder(what) or bool(tool.paths or tool.roots)
+
+
 def _arguments_to_limit(tool: Tool | None, what: Protected) -> tuple[str, ...]:
     if tool is None:
         return ()
-    if what.what == "web":
+    if what.kind == "web":
         return tool.urls
-    if what.what == "files":
+    if what.kind == "files":
         return tool.paths or tool.roots
-    if what.what == "repository":
+    if what.kind == "repository":
         return tool.roots or tool.paths
     return (what.argument,) if what.argument in (tool.arguments or ()) else ()
 

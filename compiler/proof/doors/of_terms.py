@@ -42,7 +42,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
         protected = protects.of_ask(ask)
         doors = finder.open_doors(peers, protected)
         asked = [
-            tool for what, tools in protected.items() if what.what == "files" for tool in tools
+            tool for what, tools in protected.items() if what.kind == "files" for tool in tools
         ]
         for tool in _kept_to_less(doors, asked, peers, graph):
             del doors[tool]
