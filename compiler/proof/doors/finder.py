@@ -125,12 +125,18 @@ class DoorFinder:
         if what.kind == "web":
             return frozenset(tool.name for tool in tools if tool.urls)
         if what.catalog in at_one_address(catalog, self._toolbox):
-            alike = [tool for tool in tools if _is_a_sibling_way(tool, what)]
+            alike = [tool for tool in tools if self._is_a_sibling_way(tool, what)]
         elif self._is_on_disk(what) and self._shares(what, catalog):
             alike = list(filter(self.works_on_files, tools))
         else:
             alike = []
         return frozenset(tool.name for tool in alike if _is_as_bad(tool.effects, what.effect))
+
+    def _is_a_sibling_way(self, tool: Tool, what: Protected) -> bool:
+        if what.kind == "argument":
+            return what.argument in (tool.arguments or ())
+        # A tool that is given no path, such as a search, may well use the whole folder.
+        return _is_by_folder(what) or bool(tool.paths or tool.roots) or self.works_on_files(tool)
 
     def _host_kinds_to(self, what: Protected) -> Iterator[str]:
         if what.kind == "web":
@@ -171,13 +177,6 @@ class DoorFinder:
         if not arguments:
             return None if held else frozenset()
         return frozenset(arguments) - held or None
-
-
-def _is_a_sibling_way(tool: Tool, what: Protected) -> bool:
-    if what.kind == "argument":
-        return what.argument in (tool.arguments or ())
-    # A tool that is given no path, such as a search, may well use the whole folder.
-    return _is_by_folder(what) or bool(tool.paths or tool.roots)
 
 
 def _arguments_to_limit(tool: Tool | None, what: Protected) -> tuple[str, ...]:
