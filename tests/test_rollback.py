@@ -1,30 +1,97 @@
 """An earlier artifact may differ from today's grants, and from nothing else."""
 
 import hashlib
+import shutil
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
 from support import amac, amac_json, commit, edit, errors, git, policy, read_json, write
 
+CATALOG = f"""\
+version: 1
+catalog: f
+prefix: f_
+server: {{command: files, args: [docs], env: {{MODE: safe}}, timeout: 5}}
+tools:
+  read: {{access: agent, effect: read, arguments: [path], digest: "sha256:{"1" * 64}"}}
+  read_many: {{access: agent, effect: read, arguments: [paths]}}
+  count: {{access: agent, effect: read, arguments: []}}
+"""
+LIMIT = "limits: [{tools: f/read, arguments: path, under: docs}]"
 
-def test_a_rollback_may_have_an_older_server_and_pin_but_never_another_key():
-    catalog = "version: 1\ncatalog: cerebro\nserver: {{url: 'http://127.0.0.1:{0}'}}\n"
-    catalog += "tools: {{task_get: {{digest: 'sha256:{1}'}}}}"
-    write("c.yaml", catalog.format(1, "1" * 64))
-    policy("catalogs: c.yaml\nagents: {a: {runtime: mcp}}")
-    amac("compile")
-    git("init")
-    commit()
-    write("c.yaml", catalog.format(2, "2" * 64))
-    for key, code, says in (
-        ("CEREBRO_KEY_A", 0, "does not pin"),
-        ("NEW", 1, "a key other than its own"),
-    ):
-        policy(f"catalogs: c.yaml\nagents: {{a: {{runtime: mcp, key_env: {key}}}}}")
+
+def roll_back(old_role, new_role, catalog_edit=("", ""), more=""):
+    def compile_with(role, more=""):
+        agents = "agents: {a: {role: r, runtime: mcp}}"
+        policy(f"catalogs: f.yaml\nroles: {{r: {{{role}}}}}\n{agents}\n{more}")
         amac("compile")
-        git("checkout", "HEAD", "--", "artifacts")
-        assert says in amac("check", code=code)
+
+    write("docs/index.md", "")
+    write("f.yaml", CATALOG)
+    compile_with(old_role)
+    shutil.copytree("artifacts", "old")
+    edit("f.yaml", *catalog_edit)
+    compile_with(new_role, more)
+    shutil.copytree("old", "artifacts", dirs_exist_ok=True)
+
+
+def test_a_rollback_may_have_other_tools_and_another_timeout():
+    roll_back("allow: f_read", "allow: f_count", ("timeout: 5", "timeout: 9"))
+    [warning] = amac_json("check")["findings"]
+    assert (
+        "it has `f_read`, which the policy no longer grants; it lacks `f_count`"
+        in warning["message"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("[docs]", "[docs/public]", "otherwise than its catalog says"),
+        ("MODE: safe", "MODE: safer", "otherwise than its catalog says"),
+        ("1" * 64, "2" * 64, "does not pin `f_read`"),
+        ("[path],", "[path], marks: [needs-person],", "as needing a person"),
+    ],
+)
+def test_a_rollback_to_what_todays_catalog_does_not_describe_fails(old, new, says):
+    role = "allow: f_read, direct: f_read"
+    roll_back(role, role, (old, new))
+    assert any(says in each["message"] for each in errors(amac_json("check", code=1)))
+    assert "ended the rollback" in amac("compile")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("allow: f_read", f"allow: f_read, {LIMIT}"),
+        ("allow: f_read_many", f"allow: f_read, {LIMIT}"),
+        ("allow: f_read", "allow: f_read, ask: f_read"),
+        ("allow: f_read", "allow: f_count, ask: f_read"),
+        ("allow: f_read", "allow: f_count, deny: f_read"),
+    ],
+)
+def test_a_rollback_is_held_to_todays_safeguards(old, new):
+    roll_back(old, new)
+    assert {each["agent"] for each in errors(amac_json("check", code=1))} == {"a"}
+
+
+def test_a_rollback_keeps_no_tool_past_its_exceptions_last_day():
+    until = date.today() + timedelta(days=60)
+    exception = f"exceptions: [{{agent: a, allow: f_read, until: {until}, why: move}}]"
+    roll_back("allow: [f_read, f_count]", "allow: f_count", more=exception)
+    assert f"no later than {until}" in amac("check", code=1)
+
+
+def test_a_rollback_may_not_have_another_key():
+    policy("agents: {a: {runtime: mcp}}")
+    amac("compile")
+    shutil.copytree("artifacts", "old")
+    policy("agents: {a: {runtime: mcp, key_env: NEW}}")
+    amac("compile")
+    shutil.copytree("old", "artifacts", dirs_exist_ok=True)
+    assert "a key other than its own" in amac("check", code=1)
 
 
 @pytest.mark.parametrize(
@@ -60,44 +127,6 @@ def test_a_rollback_may_lack_a_new_skills_tools_but_not_those_of_its_own_skills(
         "memory_recall",
         "memory_save",
     }
-
-
-def rolled_back_across(old_server, new_server, deny="[]"):
-    def compile_with(server):
-        tools = {"task_cancel": {"access": "agent"}}
-        write(
-            "board.yaml",
-            {"version": 1, "catalog": "board", "prefix": "bd_", "server": server, "tools": tools},
-        )
-        amac("compile")
-
-    agents = "agents: {a: {role: r, runtime: mcp}}"
-    policy(f"catalogs: board.yaml\nroles: {{r: {{allow: bd_task_cancel}}}}\n{agents}")
-    compile_with(old_server)
-    git("init")
-    commit()
-    edit("amac.yaml", "bd_task_cancel}", f"bd_task_cancel, deny: {deny}}}")
-    compile_with(new_server)
-    git("checkout", "HEAD", "--", "artifacts/a")
-
-
-def test_an_old_server_that_may_be_another_catalogs_is_refused():
-    headers = {"X-Merlin-Key": "${AMAC_AGENT_KEY}"}
-    old = {"url": "${BOARD_URL:-http://127.0.0.1:8766/mcp}", "headers": headers}
-    new = {"url": "${BOARD_URL:-http://board.test/mcp}", "headers": headers}
-    rolled_back_across(old, new, deny="cb_task_cancel")
-    assert "so that it may be server `cerebro`" in amac("check", code=1)
-
-
-def test_an_old_server_with_another_token_is_named_as_an_assumption():
-    def server(token):
-        return {
-            "url": "http://board.test/",
-            "headers": {"X-Key": "${AMAC_AGENT_KEY}", "Authorization": token},
-        }
-
-    rolled_back_across(server("${OLD_TOKEN}"), server("${NEW_TOKEN}"))
-    assert any("catalog `board` also fit" in line for line in amac_json("check")["assumptions"])
 
 
 def test_a_call_is_judged_by_the_name_that_the_older_artifact_has():

@@ -291,3 +291,15 @@ def test_a_path_that_the_locale_cannot_write_is_a_plain_error():
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run([*AMAC, "audit"], capture_output=True, text=True, env=ascii_only)
     assert (done.returncode, "PYTHONUTF8=1" in done.stderr) == (2, True)
+
+
+def test_the_lock_records_a_team_file_of_another_name(team):
+    shutil.copy("equipo.json", 'the "first".json')
+    amac("compile", "--team", 'the "first".json')
+    assert tomllib.loads(Path("artifacts.lock").read_text())["team"] == 'the "first".json'
+    amac("check")
+    write("equipo.json", read_json("equipo.json") | {"oficinas": ["demo-author"]})
+    assert rules(amac_json("compile", code=1)) == {"other-team"}
+    Path('the "first".json').unlink()
+    assert "removed the artifact of" in amac("compile")
+    assert "team" not in tomllib.loads(Path("artifacts.lock").read_text())

@@ -22,7 +22,8 @@ def target_on_disk(path: Path) -> str | None:
 
 def follow(path: Path, target_of: Callable[[Path], str | None] = target_on_disk) -> Followed:
     """`target_of` gives a symlink's target, and None for any other path."""
-    real, links = Path.cwd(), []
+    real = Path.cwd()
+    links: list[Path] = []
     waiting = list(reversed(path.parts))
     while waiting:
         part = waiting.pop()

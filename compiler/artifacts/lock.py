@@ -1,7 +1,7 @@
 """artifacts.lock: what the last `compile` produced for each agent.
 
-It is TOML with one table an agent, so that git merges changes to different agents. It is read table by table,
-so that a conflict over one agent does not make the others' entries unknown.
+It is TOML with one table an agent, so that git merges changes to different agents. It is read
+table by table, so that a conflict over one agent does not make the others' entries unknown.
 """
 
 import re
@@ -20,6 +20,7 @@ _HEADER = (
 _TABLE = re.compile(
     r'^\[agents\.(\S+)\]\nrole = "(.*)"\nruntime = "(.*)"\nsha256 = "(.*)"$', re.MULTILINE
 )
+_TEAM = re.compile(r"^team = .*$", re.MULTILINE)
 _VERSION = re.compile(r"format_version = (\d{1,9})\n")
 
 
@@ -30,11 +31,16 @@ class Entry(NamedTuple):
 
 
 class Lock(NamedTuple):
-    """`data` is None if the file is missing."""
+    """`data` is None if the file is missing. `team` is the way to the team file, if recorded."""
 
     data: bytes | None
     entries: Mapping[str, Entry]
     used_policy: bool
+    team: str | None = None
+
+    def says(self, entries: Mapping[str, Entry], used_policy: bool) -> bool:
+        """Whether it records just that. The team file's place makes no lock stale."""
+        return not self.fault and self.entries == entries and self.used_policy == used_policy
 
     @property
     def fault(self) -> str | None:
@@ -53,17 +59,14 @@ def content_digest(file_digests: Mapping[str, str]) -> str:
     return digest("".join(f"{sha} {name}\n" for name, sha in sorted(file_digests.items())).encode())
 
 
-def lock_bytes(entries: Mapping[str, Entry], used_policy: bool) -> bytes:
-    parts = [
-        _HEADER,
-        f"format_version = {FORMAT_VERSION}\n",
-        f"policy = {str(used_policy).lower()}\n",
-    ]
-    for name, (role, runtime, sha) in sorted(entries.items()):
-        parts.append(
-            f'\n[agents.{name}]\nrole = "{role}"\nruntime = "{runtime}"\nsha256 = "{sha}"\n'
-        )
-    return "".join(parts).encode()
+def lock_bytes(entries: Mapping[str, Entry], used_policy: bool, team: str | None) -> bytes:
+    import tomli_w
+
+    lock: dict[str, object] = {"format_version": FORMAT_VERSION, "policy": used_policy}
+    if team:
+        lock["team"] = team
+    lock["agents"] = {name: entry._asdict() for name, entry in sorted(entries.items())}
+    return (_HEADER + tomli_w.dumps(lock)).encode()
 
 
 def read_lock(out: Path) -> Lock:
@@ -80,4 +83,16 @@ def parse_lock(data: bytes | None, path: Path) -> Lock:
     tables = _TABLE.findall(text)
     seen = Counter(table[0] for table in tables)
     entries = {table[0]: Entry._make(table[1:]) for table in tables if seen[table[0]] == 1}
-    return Lock(data=data, entries=entries, used_policy="\npolicy = true" in text)
+    return Lock(data=data, entries=entries, used_policy="\npolicy = true" in text, team=_team(text))
+
+
+def _team(text: str) -> str | None:
+    line = _TEAM.search(text)
+    if line is None:
+        return None
+    import tomllib
+
+    try:
+        return str(tomllib.loads(line[0])["team"])
+    except tomllib.TOMLDecodeError:
+        return None

@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import msgspec
+
 from ..formats.json_file import parse_json
 from ..formats.text import MAX_BYTES, decode
 from ..model import ids
@@ -27,17 +29,8 @@ class Manifest(NamedTuple):
     files: Mapping[str, str]
 
     def to_bytes(self) -> bytes:
-        # Every part is a validated name or a digest, and the encoder is slow when it indents.
-        files = ",\n".join([f'    "{name}": "{sha}"' for name, sha in self.files.items()])
-        return (
-            "{\n"
-            f'  "format_version": {FORMAT_VERSION},\n'
-            f'  "agent": "{self.agent}",\n'
-            f'  "role": "{self.role}",\n'
-            f'  "runtime": "{self.runtime}",\n'
-            f'  "files": {{\n{files}\n  }}\n'
-            "}\n"
-        ).encode()
+        value = {"format_version": FORMAT_VERSION, **self._asdict()}
+        return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
 
 
 def digest(data: bytes) -> str:
@@ -59,7 +52,7 @@ def as_lf(data: bytes) -> bytes:
 
 
 def read_artifact_file(path: str) -> bytes | None:
-    """Bare system calls, since `check` reads four files for each of thousands of agents."""
+    """Reads a file with CRLF as LF, or None. It uses `os.read`, since `check` reads thousands."""
     try:
         descriptor = os.open(path, _READ)
     except (FileNotFoundError, NotADirectoryError):
@@ -80,7 +73,7 @@ def read_artifact_file(path: str) -> bytes | None:
 
 
 def parse_manifest(data: bytes | None, file: str) -> Manifest | None:
-    """None if it is not a manifest.
+    """Parses a manifest, or returns None if the file is not one.
 
     One from a later release is an error: rewriting it would lose what it means.
     """

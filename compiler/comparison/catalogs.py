@@ -1,78 +1,138 @@
-"""Tools that a catalog describes less strictly than it did, or pins to another definition."""
+"""Tools and servers that a catalog describes less strictly, or that match nothing from before."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ..model.catalog import ACCESS_CLASSES, EFFECTS, NEEDS_PERSON, Catalog, Tool
+from ..model.limits import is_declared
 from ..model.server import STORE, uses
+from ..model.weakening import ToolMatch, Weakening
 from ..model.words import listing, quote
-from .safeguards import Safeguards, Weakening
+from .safeguards import Safeguards, Sides
+from .tools import CatalogMatch, match_catalogs
 
 
-def weakened(old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
-    """Tools with the same change are named together."""
-    tools_with = defaultdict(list)
-    for name, now in new.toolbox.tools.items():
-        was = _earlier(now, old)
-        if was is None:
-            continue
-        for change in _of_tool(was, now):
-            tools_with[change].append(now)
-        dropped = old.toolbox.reaches.get(was.name, frozenset()) & new.toolbox.tools.keys()
-        if dropped := dropped - new.toolbox.reaches.get(name, frozenset()):
-            tools_with["reaches", f"`reaches` loses {listing(dropped, 6)}"].append(now)
-    for (kind, words), tools in tools_with.items():
-        message = f"{words}, for {listing((tool.name for tool in tools), 6)}"
-        yield Weakening(kind=kind, message=message, at=tools[0].at)
-    for name, catalog in new.toolbox.catalogs.items():
-        if name in old.toolbox.catalogs:
-            yield from _of_server(old.toolbox.catalogs[name], catalog)
+def weakened(sides: Sides) -> Iterator[Weakening]:
+    tools = sides.tools
+    yield from _of_tools(tools)
+    catalogs = match_catalogs(tools.old, tools.new)
+    for name, later in catalogs.successors.items():
+        twins = tools.old.twins.get(name, ())
+        for now in later:
+            if now.name == name or (now.server and now.name not in twins):
+                yield from _of_server(tools.old.catalogs[name], now)
+    yield from _unmatched_servers(catalogs)
+    yield from _unmatched_tools(sides, catalogs)
 
 
-def _earlier(tool: Tool, old: Safeguards) -> Tool | None:
-    """A new `prefix` gives a tool another name."""
-    catalog = old.toolbox.catalogs.get(tool.catalog)
-    return (catalog.tool_called(tool.local) if catalog else None) or old.toolbox.tools.get(
-        tool.name
-    )
-
-
-def _of_tool(was: Tool, now: Tool) -> Iterator[tuple[str, str]]:
-    if (
-        was.access
-        and now.access
-        and ACCESS_CLASSES.index(now.access) < ACCESS_CLASSES.index(was.access)
-    ):
-        yield "access", f"the class goes from `{was.access}` to `{now.access}`"
-    elif was.access is None and now.access == "agent":
-        yield "access", "the class goes from unreviewed to `agent`"
+def tool_weakenings(was: Tool, now: Tool) -> Iterator[Weakening]:
+    """How a tool's entry is looser than it was. The messages do not name the tool."""
+    if _is_looser_class(was.access, now.access):
+        before = quote(was.access) if was.access else "unreviewed"
+        yield Weakening(kind="access", message=f"the class goes from {before} to `{now.access}`")
     before, after = max(was.effects, key=EFFECTS.index), max(now.effects, key=EFFECTS.index)
     if EFFECTS.index(after) < EFFECTS.index(before):
-        yield "effect", f"the effect goes from `{before}` to `{after}`"
-    if was.digest and not now.gone and now.digest != was.digest:
-        yield (
-            "digest",
-            "the definition is pinned anew" if now.digest else "the definition is no longer pinned",
-        )
-    if NEEDS_PERSON in was.marks - now.marks and not now.gone:
-        yield "marks", "the mark that a person is needed is gone"
+        yield Weakening(kind="effect", message=f"the effect goes from `{before}` to `{after}`")
+    if now.gone:
+        return
+    if was.gone and now.access:
+        yield Weakening(kind="gone", message="a tool that was gone is back")
+    if was.digest and now.digest != was.digest:
+        how = "pinned anew" if now.digest else "no longer pinned"
+        yield Weakening(kind="digest", message=f"the definition is {how}")
+    if NEEDS_PERSON in was.marks - now.marks:
+        yield Weakening(kind="marks", message="the mark that a person is needed is gone")
+    for key, arguments in was.places.items():
+        if dropped := [each for each in arguments if _lost_mark(each, key, now)]:
+            yield Weakening(kind=key, message=f"`{key}` loses {listing(dropped)}")
+
+
+def _is_looser_class(was: str | None, now: str | None) -> bool:
+    if was is None or now is None:
+        return now == "agent"
+    return ACCESS_CLASSES.index(now) < ACCESS_CLASSES.index(was)
+
+
+def _lost_mark(argument: str, key: str, tool: Tool) -> bool:
+    """An argument that the tool no longer has needs no mark, and `paths` says more than `roots`."""
+    if argument in tool.places[key] or (key == "roots" and argument in tool.paths):
+        return False
+    return tool.arguments is None or is_declared(argument, tool.arguments)
+
+
+def _of_tools(tools: ToolMatch) -> Iterator[Weakening]:
+    """Tools with the same change are named together."""
+    tools_with = defaultdict(list)
+    for was in tools.old.tools.values():
+        reached = tools.now(tools.old.reaches.get(was.name, ()))
+        for name in sorted(tools.now([was.name]) & tools.new.tools.keys()):
+            now = tools.new.tools[name]
+            changes = list(tool_weakenings(was, now))
+            if dropped := reached.difference(tools.new.reaches.get(name, ()), [name]):
+                message = f"`reaches` loses {listing(dropped, 6)}"
+                changes.append(Weakening(kind="reaches", message=message))
+            for change in changes:
+                tools_with[change].append(now)
+    for change, changed in tools_with.items():
+        names = listing({tool.name for tool in changed}, 6)
+        yield change._replace(message=f"{change.message}, for {names}", at=changed[0].at)
 
 
 def _of_server(was: Catalog, now: Catalog) -> Iterator[Weakening]:
     name = f"catalog {quote(now.name)}"
     if now.stateless and not was.stateless:
-        yield Weakening(
-            kind="stateless",
-            message=f"{name} is now taken to carry nothing between agents",
-            at=now.at,
-        )
+        message = f"{name} is now taken to carry nothing between agents"
+        yield Weakening(kind="stateless", message=message, at=now.at)
     if was.instructions_digest not in (None, now.instructions_digest):
-        yield Weakening(
-            kind="digest",
-            message=f"the instructions of {name} are pinned anew, or not at all",
-            at=now.at,
-        )
+        message = f"the instructions of {name} are pinned anew, or not at all"
+        yield Weakening(kind="digest", message=message, at=now.at)
     if was.server and now.server and uses(was.server, STORE) and not uses(now.server, STORE):
-        yield Weakening(
-            kind="server", message=f"{name} no longer gives each agent its own store", at=now.at
+        message = f"{name} no longer gives each agent its own store"
+        yield Weakening(kind="server", message=message, at=now.at)
+
+
+def _unmatched_servers(catalogs: CatalogMatch) -> Iterator[Weakening]:
+    """Where one server goes and another comes, nothing shows that the new one does no more."""
+    gone, added = catalogs.gone, catalogs.added
+    if gone and added:
+        message = (
+            f"the server of {listing(each.name for each in added)} is none of the earlier ones, "
+            f"and counts as wider than that of {listing(each.name for each in gone)}"
         )
+        yield Weakening(kind="server", message=message, at=added[0].at)
+
+
+def _unmatched_tools(sides: Sides, catalogs: CatalogMatch) -> Iterator[Weakening]:
+    """Where a tool with a safeguard goes and its server gains another, that may be the same."""
+    tools = sides.tools
+    lost = defaultdict(list)
+    for name in _guarded(sides.old) & tools.old.tools.keys():
+        if not tools.now([name]):
+            lost[tools.old.tools[name].catalog].append(name)
+    known = tools.now(tools.old.tools)
+    for catalog, names in sorted(lost.items()):
+        added = []
+        for later in catalogs.successors[catalog]:
+            for tool in later.tools.values():
+                if tool.access and not tool.gone and tool.name not in known:
+                    added.append(tool)
+        if added:
+            message = (
+                f"the safeguards on {listing(names, 6)} match no tool now, "
+                f"and the same server has gained {listing((tool.name for tool in added), 6)}"
+            )
+            yield Weakening(kind="unknown", message=message, at=added[0].at)
+
+
+def _guarded(side: Safeguards) -> set[str]:
+    """The tools that a class, a role, a rule or a test keeps from someone."""
+    found = {name for name, tool in side.toolbox.tools.items() if tool.privileged}
+    for role in {
+        role for each in side.agents.values() for role in (each.role, each.helper) if role
+    }:
+        found.update(role.denies, role.tools_with_terms)
+    for rule in side.rules:
+        found.update(*rule.entries)
+    for test in side.tests:
+        found.update(*test.cannot.values())
+    return found

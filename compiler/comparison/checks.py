@@ -1,32 +1,34 @@
 """Rules and tests that ask less than they did, and exceptions that give more."""
 
 import json
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from itertools import combinations
 
-from ..model.host_tools import HOST_TOOLS
 from ..model.policy import ExceptionSpec
 from ..model.roles import Rule
+from ..model.weakening import Weakening
 from ..model.words import listing, quote
 from ..policy.tests import Test
-from .safeguards import Safeguards, Weakening
+from .safeguards import Safeguards, Sides
+
+# Gives the new names of some tools.
+_Naming = Callable[[Iterable[str]], frozenset[str]]
 
 
-def weakened(old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
-    existing = new.toolbox.tools.keys() | set(HOST_TOOLS)
-    for rule in old.rules:
-        yield from _of_rule(rule, old, new, existing)
-    yield from _of_tests(old, new, existing)
-    yield from _of_exceptions(old, new)
+def weakened(sides: Sides) -> Iterator[Weakening]:
+    for rule in sides.old.rules:
+        yield from _of_rule(rule, sides)
+    yield from _of_tests(sides)
+    yield from _of_exceptions(sides)
 
 
-def _of_rule(
-    rule: Rule, old: Safeguards, new: Safeguards, existing: Set[str]
-) -> Iterator[Weakening]:
+def _of_rule(rule: Rule, sides: Sides) -> Iterator[Weakening]:
     """A rule that was only renamed, moved or made stricter is still there."""
-    alike = [other for other in new.rules if _asks_as_much(other, rule, existing)]
-    if any(not _newly_exempt(rule, other, old, new) for other in alike):
+    new = sides.new
+    entries = [sides.tools.now(entry) for entry in rule.entries]
+    alike = [other for other in new.rules if _asks_as_much(other, rule.kind, entries)]
+    if any(not _newly_exempt(rule, other, sides) for other in alike):
         return
     name = quote(rule.name)
     successors = [other for other in (*alike, *new.rules) if other.name == rule.name] or alike
@@ -35,25 +37,24 @@ def _of_rule(
         return
     now = successors[0]
     if now not in alike:
-        lost = frozenset().union(*rule.entries).difference(*now.entries) & existing
+        lost = frozenset().union(*entries).difference(*now.entries)
         message = (
             f"rule {name} no longer covers {listing(lost, 6)}" if lost else f"rule {name} asks less"
         )
         yield Weakening(kind="rules", message=message, at=now.at)
-    if exempt := _newly_exempt(rule, now, old, new):
+    if exempt := _newly_exempt(rule, now, sides):
         yield Weakening(
             kind="only", message=f"rule {name} now exempts {listing(exempt, 6)}", at=now.at
         )
 
 
-def _asks_as_much(now: Rule, was: Rule, existing: Set[str]) -> bool:
-    """Whether whoever would break the old rule breaks the new one."""
-    entries = [entry & existing for entry in was.entries]
-    if now.kind != was.kind:
+def _asks_as_much(now: Rule, kind: str, entries: list[frozenset[str]]) -> bool:
+    """Whether whoever would break an old rule, of that kind and entries, breaks the new one."""
+    if now.kind != kind:
         return False
-    if was.kind == "never_all":
+    if kind == "never_all":
         return all(any(own <= entry for own in entries) for entry in now.entries)
-    if was.kind != "separate":
+    if kind != "separate":
         return all(own <= entry for own, entry in zip(entries, now.entries, strict=True))
     for one, other in combinations(entries, 2):
         pairs = combinations(now.entries, 2)
@@ -62,73 +63,87 @@ def _asks_as_much(now: Rule, was: Rule, existing: Set[str]) -> bool:
     return True
 
 
-def _newly_exempt(was: Rule, now: Rule, old: Safeguards, new: Safeguards) -> set[str]:
+def _newly_exempt(was: Rule, now: Rule, sides: Sides) -> set[str]:
     """Names added to `only`, and agents that have moved into a role that stands there."""
-    moved = set()
-    for name, agent in new.agents.items():
-        before = old.agents.get(name)
-        if before and was.binds(before) and not now.binds(agent):
-            moved.add(name)
     added = (now.exempt_agents | now.exempt_roles) - was.exempt_agents - was.exempt_roles
-    # A role that was only renamed exempts the agents that it did.
-    renamed = {
-        agent.role.name for agent in new.agents.values() if _was_exempt(agent.name, was, old)
-    }
-    return moved | (added - (renamed - old.policy.roles.keys()))
+    moved = set()
+    for before, agent in sides.pairs:
+        if was.binds(before) and not now.binds(agent):
+            moved.add(agent.name)
+        # An agent or a role that was only renamed is exempt as it was.
+        if before.name in was.exempt_agents:
+            added -= {agent.name}
+        if before.role.name in was.exempt_roles and agent.role.name not in sides.old.policy.roles:
+            added -= {agent.role.name}
+        was_helper_bound = before.helper and before.helper.name not in was.exempt_roles
+        if was_helper_bound and agent.helper and agent.helper.name in now.exempt_roles:
+            moved.add(f"{agent.name}/{agent.helper.name}")
+    return moved | added
 
 
-def _was_exempt(name: str, rule: Rule, old: Safeguards) -> bool:
-    return name in old.agents and old.agents[name].role.name in rule.exempt_roles
-
-
-def _of_tests(old: Safeguards, new: Safeguards, existing: Set[str]) -> Iterator[Weakening]:
+def _of_tests(sides: Sides) -> Iterator[Weakening]:
     """Tests may be split, joined or reworded, as long as each expectation is still made."""
-    still_made = {key for test in new.tests for key, _ in _expectations(test, existing)}
-    for test in old.tests:
-        agent = test.spec.agent.text
-        lost = [words for key, words in _expectations(test, existing) if key not in still_made]
-        if lost and agent in new.agents:
-            message = (
-                f"no test expects any more that {quote(agent)} {' and '.join(dict.fromkeys(lost))}"
-            )
-            yield Weakening(kind="tests", message=message, agents=(agent,))
+    still_made: set[tuple[str, object]] = set()
+    for test in sides.new.tests:
+        still_made.update((test.spec.agent.text, key) for key, _ in _expectations(test, frozenset))
+    for test in sides.old.tests:
+        expected = list(_expectations(test, sides.tools.now))
+        for agent in sides.successors.get(test.spec.agent.text, ()):
+            lost = [words for key, words in expected if (agent.name, key) not in still_made]
+            if lost:
+                what = " and ".join(dict.fromkeys(lost))
+                message = f"no test expects any more that {quote(agent.name)} {what}"
+                yield Weakening(kind="tests", message=message, agents=(agent.name,))
 
 
-def _expectations(test: Test, existing: Set[str]) -> Iterator[tuple[object, str]]:
-    """Each with a key that is the same however it is written, and in words."""
+def _expectations(test: Test, naming: _Naming) -> Iterator[tuple[object, str]]:
+    """Each thing that a test expects: as a key that ignores how it is written, and in words."""
     spec = test.spec
-    agent = spec.agent.text
     if spec.role:
-        yield (agent, "role", spec.role.text), f"has role {quote(spec.role.text)}"
+        yield ("role", spec.role.text), f"has role {quote(spec.role.text)}"
     for verb, selectors in (("can call", test.can), ("cannot reach", test.cannot)):
         for selector, tools in selectors.items():
-            for tool in tools & existing:
-                yield (agent, verb, tool), f"{verb} {quote(selector.text)}"
+            for tool in naming(tools):
+                yield (verb, tool), f"{verb} {quote(selector.text)}"
     if call := spec.call:
-        key = (agent, call.tool.text, json.dumps(call.arguments, sort_keys=True), call.verdict.text)
-        yield key, f"gets {quote(call.verdict.text)} for a call of {quote(call.tool.text)}"
+        words = f"gets {quote(call.verdict.text)} for a call of {quote(call.tool.text)}"
+        for tool in naming([call.tool.text]) or [call.tool.text]:
+            yield (tool, json.dumps(call.arguments, sort_keys=True), call.verdict.text), words
 
 
-def _of_exceptions(old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
-    last_days: dict[tuple[str, str, str], date] = {}
-    for exception in sorted(old.policy.exceptions, key=lambda each: each.until):
-        last_days.update(dict.fromkeys(_what_it_gives(exception, old), exception.until))
-    for exception in new.policy.exceptions:
-        given = _what_it_gives(exception, new)
-        more = [each for each in given if last_days.get(each, date.min) < exception.until]
+def _of_exceptions(sides: Sides) -> Iterator[Weakening]:
+    last_days: dict[tuple[str, object], date] = {}
+    for exception in sorted(sides.old.policy.exceptions, key=lambda each: each.until):
+        given = _what_it_gives(exception, sides.old, sides.tools.now)
+        # Where it is unclear which agent the old one became, none takes over its exceptions.
+        successors = sides.successors[exception.agent.text]
+        for agent in successors:
+            if len(successors) == 1 or agent.name == exception.agent.text:
+                last_days.update({(agent.name, key): exception.until for key in given})
+    for exception in sides.new.policy.exceptions:
+        name = exception.agent.text
+        given = _what_it_gives(exception, sides.new, frozenset)
+        more = [key for key in given if last_days.get((name, key), date.min) < exception.until]
         if not more:
             continue
-        agent, names = exception.agent.text, listing((name for _, _, name in more), 6)
-        what = f"excuses {quote(agent)} from rule" if exception.rule else f"gives {quote(agent)}"
-        which = "a longer" if all(each in last_days for each in more) else "a new"
+        what = f"excuses {quote(name)} from rule" if exception.rule else f"gives {quote(name)}"
+        which = "a longer" if all((name, key) in last_days for key in more) else "a new"
+        names = listing((given[key] for key in more), 6)
         message = (
             f"{which} exception {what} {names} until {exception.until}: {quote(exception.why)}"
         )
-        yield Weakening(kind="exceptions", message=message, at=exception.at, agents=(agent,))
+        yield Weakening(kind="exceptions", message=message, at=exception.at, agents=(name,))
 
 
-def _what_it_gives(exception: ExceptionSpec, side: Safeguards) -> list[tuple[str, str, str]]:
-    agent = exception.agent.text
-    if exception.rule:
-        return [(agent, "rule", exception.rule.text)]
-    return [(agent, "tool", tool) for tool in side.agents[agent].role.granted_by(exception)]
+def _what_it_gives(
+    exception: ExceptionSpec, side: Safeguards, naming: _Naming
+) -> dict[object, str]:
+    """The name of each tool or rule, under a key that says what it is.
+
+    A rule is known by what it asks, so that swapping the names of two moves no excuse.
+    """
+    if exception.rule is None:
+        granted = side.agents[exception.agent.text].role.granted_by(exception)
+        return {tool: tool for tool in naming(granted)}
+    named = [rule for rule in side.rules if rule.name == exception.rule.text]
+    return {(rule.kind, *map(naming, rule.entries)): rule.name for rule in named}

@@ -1,73 +1,127 @@
-"""Denials, limits, `ask` and caps that an agent, or a role that nobody has yet, no longer has."""
+"""The safeguards that an agent, or a role that nobody has yet, no longer has."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from ..model.catalog import Word
 from ..model.host_tools import HOST_TOOLS
-from ..model.limits import not_implied
-from ..model.policy import RoleSpec
+from ..model.policy import AgentSpec
 from ..model.roles import LEADER_PROFILE, Agent, Role
+from ..model.weakening import ToolMatch, Weakening
 from ..model.words import listing, quote
-from .safeguards import Safeguards, Weakening
+from ..policy.roles import Roles
+from .safeguards import Safeguards, Sides
 
 
-def weakened(old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
-    yield from _of_agents(old, new)
-    unused = old.policy.roles.keys() - _in_use(old)
-    for name in sorted(unused & new.policy.roles.keys()):
-        yield from _as_written(name, old.policy.roles[name], new.policy.roles[name])
-    yield from _of_profiles(old, new)
+def weakened(sides: Sides) -> Iterator[Weakening]:
+    yield from _of_agents(sides)
+    yield from _of_removed_agents(sides)
+    yield from _of_unused_roles(sides)
+    yield from _of_profiles(sides.old, sides.new)
 
 
-def _of_agents(old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
+def role_weakenings(was: Role, now: Role, tools: ToolMatch) -> list[Weakening]:
+    return [each for key in (_deny, _cap, _ask, _limits, _trusted) for each in key(was, now, tools)]
+
+
+def _deny(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
+    if lifted := tools.now(was.denies).difference(now.denies):
+        message = f"no longer denied: {listing(tools.new.in_few_names(lifted), 6)}"
+        yield Weakening(kind="deny", message=message, at=now.at)
+
+
+def _cap(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
+    if now.cap > was.cap:
+        message = f"the cap goes up from {was.cap} to {now.cap}"
+        yield Weakening(kind="cap", message=message, at=now.cap_at)
+
+
+def _ask(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
+    if dropped := tools.now(was.asks).difference(now.asks, now.denies):
+        message = f"no longer under `ask`: {listing(tools.new.in_few_names(dropped), 6)}"
+        yield Weakening(kind="ask", message=message, at=now.at)
+
+
+def _limits(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
+    tools_of = defaultdict(set)
+    for old_name in was.tools_with_terms:
+        before = was.terms(old_name, tools.old).limits
+        for name in tools.now([old_name]).difference(now.denies):
+            for limit in tools.lost_limits(before, now.terms(name, tools.new).limits):
+                tools_of[limit].add(name)
+    for limit, names in sorted(tools_of.items()):
+        message = f"the limit that {limit.words} is wider or gone on {listing(names, 4)}"
+        yield Weakening(kind="limits", message=message, at=now.at)
+
+
+def _trusted(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
+    if added := now.trusted.keys() - tools.now(was.trusted):
+        message = f"newly trusted: {listing(tools.new.in_few_names(added), 6)}"
+        yield Weakening(kind="trusted", message=message, at=now.trusted[min(added)].at)
+
+
+def _of_agents(sides: Sides) -> Iterator[Weakening]:
     """Agents that lose the same are named together."""
-    between = cache(lambda was, now: list(_between(was, now, old, new)))
-    agents_of = defaultdict(list)
-    for name, agent in new.agents.items():
-        before = old.agents.get(name)
-        if before is None:
-            continue
+    between = cache(lambda was, now: role_weakenings(was, now, sides.tools))
+    agents_of: dict[Weakening, dict[str, str]] = defaultdict(dict)
+    for before, agent in sides.pairs:
         found = [*between(before.role, agent.role), *_of_settings(before, agent)]
         if before.helper and agent.helper:
             for each in between(before.helper, agent.helper):
                 found.append(each._replace(message=f"as a helper, {each.message}"))
         for each in found:
-            agents_of[each].append(name)
-    for weakening, names in agents_of.items():
-        message = f"{weakening.message}, for {listing(names, 5)}"
-        yield weakening._replace(message=message, agents=tuple(names))
+            agents_of[each].setdefault(agent.name, before.name)
+    for weakening, earlier_names in agents_of.items():
+        message = f"{weakening.message}, for {listing(earlier_names, 5)}"
+        if replaced := {was for name, was in earlier_names.items() if was != name}:
+            message += f", in place of {listing(replaced, 5)}"
+        yield weakening._replace(message=message, agents=tuple(earlier_names))
 
 
 def _of_settings(before: Agent, agent: Agent) -> Iterator[Weakening]:
     if agent.uncapped_mode and not before.uncapped_mode:
         yield Weakening(kind="cap", message=f"no cap holds in `mode: {agent.uncapped_mode}`")
-    if before.hosts and not agent.hosts and before.runtime == agent.runtime:
+    dropped = set(before.hosts).difference(agent.hosts)
+    if before.hosts and not agent.hosts:
         yield Weakening(kind="host", message="with no `host`, the host's own tools leave the proof")
+    elif dropped and _holds_host_tools(before.role):
+        yield Weakening(
+            kind="host", message=f"the denials and `ask` no longer bind {listing(dropped)}"
+        )
 
 
-def _between(was: Role, now: Role, old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
-    """A tool that is no longer in any catalog needs no safeguard."""
-    existing = new.toolbox.tools.keys() | set(HOST_TOOLS)
-    if lifted := (was.denies.keys() - now.denies.keys()) & existing:
-        message = f"no longer denied: {listing(new.toolbox.in_few_names(lifted), 6)}"
-        yield Weakening(kind="deny", message=message, at=now.at)
-    if now.cap > was.cap:
-        message = f"the cap goes up from {was.cap} to {now.cap}"
-        yield Weakening(kind="cap", message=message, at=now.cap_at)
-    open_to_it = existing - now.denies.keys()
-    if dropped := (was.asks.keys() - now.asks.keys()) & open_to_it:
-        message = f"no longer under `ask`: {listing(new.toolbox.in_few_names(dropped), 6)}"
-        yield Weakening(kind="ask", message=message, at=now.at)
-    tools_of = defaultdict(list)
-    surely = old.has_linked_folder or new.has_linked_folder
-    for tool in was.tools_with_terms & open_to_it:
-        limits_now = now.terms(tool, new.toolbox).limits
-        for limit in not_implied(was.terms(tool, old.toolbox).limits, limits_now, surely):
-            tools_of[limit.words].append(tool)
-    for words, tools in sorted(tools_of.items()):
-        message = f"the limit that {words} is wider or gone on {listing(tools, 4)}"
-        yield Weakening(kind="limits", message=message, at=now.at)
+def _of_removed_agents(sides: Sides) -> Iterator[Weakening]:
+    """A host goes on running in a removed agent's body, and `apply` takes amac's settings away."""
+    for name, agent in sides.old.agents.items():
+        if not sides.successors[name] and agent.hosts and _holds_host_tools(agent.role):
+            message = f"{quote(name)} is removed, so its denials and `ask` no longer bind "
+            yield Weakening(kind="host", message=message + listing(agent.hosts), agents=(name,))
+
+
+def _holds_host_tools(role: Role) -> bool:
+    return any(kind in role.denies or kind in role.asks for kind in HOST_TOOLS)
+
+
+def _of_unused_roles(sides: Sides) -> Iterator[Weakening]:
+    old, new = sides.old, sides.new
+    names = sorted((old.policy.roles.keys() - _in_use(old)) & new.policy.roles.keys())
+    if not names:
+        return
+    for was, now in zip(_resolved(names, old), _resolved(names, new), strict=True):
+        for each in role_weakenings(was, now, sides.tools):
+            message = f"{each.message}, for role {quote(now.name)}, which no agent had"
+            yield each._replace(message=message)
+
+
+def _resolved(names: list[str], side: Safeguards) -> list[Role]:
+    """Resolves roles as if each were given to an agent."""
+    agents = {}
+    for name in names:
+        at = side.policy.roles[name].at
+        agents[name] = AgentSpec(at=at, role=Word(text=name, at=at))
+    roles = Roles(side.policy._replace(agents=agents), side.toolbox, skills={}, findings=[])
+    return [roles[name] for name in names]
 
 
 def _in_use(side: Safeguards) -> set[str]:
@@ -84,31 +138,8 @@ def _in_use(side: Safeguards) -> set[str]:
     return found
 
 
-def _as_written(name: str, was: RoleSpec, now: RoleSpec) -> Iterator[Weakening]:
-    role = f"role {quote(name)}, which no agent had,"
-    for key in ("deny", "ask"):
-        gone = {each.text for each in getattr(was, key)} - {each.text for each in getattr(now, key)}
-        if gone:
-            yield Weakening(
-                kind=key, message=f"{role} loses {listing(gone)} from `{key}`", at=now.at
-            )
-    if was.cap and (now.cap is None or now.cap.most > was.cap.most):
-        yield Weakening(kind="cap", message=f"{role} loses its cap of {was.cap.most}", at=now.at)
-    if not _limits(was) <= _limits(now):
-        yield Weakening(kind="limits", message=f"{role} has a limit changed or removed", at=now.at)
-
-
-def _limits(role: RoleSpec) -> set[object]:
-    found: set[object] = set()
-    for limit in role.limits:
-        for tool in limit.tools:
-            for argument in limit.arguments:
-                found.update((tool.text, argument.text, each) for each in limit.conditions)
-    return found
-
-
 def _of_profiles(old: Safeguards, new: Safeguards) -> Iterator[Weakening]:
-    """A raised cap shows in the agents that have the profile."""
+    """Profiles that now permit privileged tools. A raised cap shows in the agents that have it."""
     for name, was in old.policy.profiles.items():
         now = new.policy.profiles.get(name)
         is_lifted = was.privileged is False and (now is None or now.privileged is None)

@@ -1,12 +1,12 @@
-"""The two sides of a review, and what it finds."""
+"""The two sides of a comparison of policies."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..model.catalog import Toolbox
-from ..model.findings import Location
 from ..model.policy import Policy
 from ..model.roles import Agent, Rule
+from ..model.weakening import ToolMatch
 from ..policy.tests import Test
 
 
@@ -18,13 +18,18 @@ class Safeguards(NamedTuple):
     agents: Mapping[str, Agent]
     rules: Sequence[Rule]
     tests: Sequence[Test]
-    has_linked_folder: bool = False
 
 
-class Weakening(NamedTuple):
-    """`kind` is the key that was loosened, such as `deny`. `at` is a line of the new side, if any."""
+class Sides(NamedTuple):
+    """`successors` has, for each old agent, the new ones that are held to its safeguards."""
 
-    kind: str
-    message: str
-    at: Location | None = None
-    agents: tuple[str, ...] = ()
+    old: Safeguards
+    new: Safeguards
+    tools: ToolMatch
+    successors: Mapping[str, Sequence[Agent]]
+
+    @property
+    def pairs(self) -> list[tuple[Agent, Agent]]:
+        return [
+            (was, now) for name, was in self.old.agents.items() for now in self.successors[name]
+        ]

@@ -1,15 +1,18 @@
 """What changes for an agent between two surfaces."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..model import ids
 from ..model.host_tools import HOST_TOOLS
-from ..model.surface import Tokens
+from ..model.limits import Limit, Terms
+from ..model.surface import Access, Tokens
+from ..model.weakening import ToolMatch
 from ..model.words import listing, quote
 from ..proof.graph import Graph
 from ..proof.status import CALLABLE, exposures
 from ..proof.subjects import Peers
+from .tools import match_tools
 
 _KINDS = ("gained", "moved", "lost")
 
@@ -61,35 +64,50 @@ def side_of(agent: str, graph: Graph) -> Side | None:
     return Side(peers=graph.peers_of[agent], graph=graph)
 
 
-def compare(old: Side | None, new: Side | None, surely: bool = False) -> SurfaceChange:
-    """A side is None if the agent does not exist there. `surely` is as for `Limit.surely_implies`."""
+def compare(old: Side | None, new: Side | None, tools: ToolMatch | None = None) -> SurfaceChange:
+    """A side is None if the agent does not exist there."""
     openings: list[str] = []
     notes: list[str] = []
-    cache_lost = False
-    if new:
-        openings += _openings(old.peers if old else None, new.peers)
+    before = exposures(*old) if old else {}
+    renamed: dict[str, str] = {}
     if old and new:
-        openings += _dropped_conditions(old.peers, new.peers, "no longer needs", surely)
-        notes += _dropped_conditions(new.peers, old.peers, "now needs", surely)
-        notes += _notes(old.peers, new.peers)
-        cache_lost = old.peers.surface.direct != new.peers.surface.direct
+        tools = tools or match_tools(old.graph.toolbox, new.graph.toolbox)
+        renamed = _renamed(before, tools)
+        dropped, added = _changed_terms(old.peers, new.peers, renamed, tools)
+        openings += dropped
+        notes += [*added, *_notes(old.peers, new.peers, renamed)]
+    if new:
+        openings[:0] = _openings(old.peers if old else None, new.peers, renamed)
     return SurfaceChange(
-        tools=sorted(_tool_changes(old, new), key=_urgency),
+        tools=sorted(_tool_changes(old, new, before, renamed), key=_urgency),
         openings=openings,
         notes=notes,
-        cache_lost=cache_lost,
+        cache_lost=bool(old and new and old.peers.surface.direct != new.peers.surface.direct),
         tokens_before=old.tokens if old else None,
         tokens_after=new.tokens if new else None,
     )
 
 
-def _tool_changes(old: Side | None, new: Side | None) -> Iterator[ToolChange]:
-    before = exposures(*old) if old else {}
+def _renamed(names: Iterable[str], tools: ToolMatch) -> dict[str, str]:
+    """The new name of each old tool that has one other name now."""
+    renamed = {}
+    for name in names:
+        successors = tools.now([name])
+        if len(successors) == 1 and name not in successors:
+            [renamed[name]] = successors
+    return renamed
+
+
+def _tool_changes(
+    old: Side | None, new: Side | None, exposed: Mapping[str, str], renamed: Mapping[str, str]
+) -> Iterator[ToolChange]:
+    old_names = {renamed.get(name, name): name for name in exposed}
+    before = {name: exposed[old_name] for name, old_name in old_names.items()}
     after = exposures(*new) if new else {}
     kept = before.keys() & after.keys()
-    for tool in before.keys() | after.keys():
-        was, now = before.get(tool), after.get(tool)
-        side = new if now else old
+    for name in before.keys() | after.keys():
+        was, now = before.get(name), after.get(name)
+        side, tool = (new, name) if now else (old, old_names[name])
         if was == now or side is None:
             continue
         toolbox = side.graph.toolbox
@@ -123,34 +141,53 @@ def _urgency(change: ToolChange) -> tuple[int, bool, bool, str]:
     return _KINDS.index(change.kind), not is_privileged_gain, not is_indirect_gain, change.tool
 
 
-def _openings(old: Peers | None, new: Peers) -> Iterator[str]:
-    old_helper = old.surface.helper_tools if old else frozenset()
-    if gained := new.surface.helper_tools - old_helper:
+def _openings(old: Peers | None, new: Peers, renamed: Mapping[str, str]) -> Iterator[str]:
+    if gained := new.surface.helper_tools - _helper_tools(old, renamed):
         yield f"its helper gains {listing(gained)}"
+    if old and new.surface.has_unknown_host and not old.surface.has_unknown_host:
+        yield "it has no `host` now, so it may have any tool of whichever host runs it"
     old_findings = old.surface.findings if old else ()
     for finding in new.surface.findings:
-        opens = finding.rule in (ids.PRIVILEGED_ROUTE, ids.UNGRANTED_TOOL) and not finding.outdated
+        opens = finding.rule in (ids.PRIVILEGED_ROUTE, ids.UNGRANTED_TOOL)
         if opens and finding not in old_findings:
             yield f"it {finding.message}"
 
 
-def _dropped_conditions(one: Peers, other: Peers, verb: str, surely: bool) -> Iterator[str]:
-    """What `one` asks of a call and `other` does not. A narrower limit asks all that a wider does."""
-    limited = {each.tool for each in one.surface.accesses if each.terms.words}
-    for tool in sorted(limited & other.surface.held):
-        dropped: set[str] = set()
-        for access in other.surface.by_tool[tool]:
-            lacking = [
-                access.terms.looser_than(earlier.terms, surely)
-                for earlier in one.surface.by_tool[tool]
-            ]
-            fewest = min(lacking, key=len)
-            dropped.update(fewest)
-        for condition in sorted(dropped):
-            yield f"{quote(tool)} {verb} that {condition}"
+def _helper_tools(old: Peers | None, renamed: Mapping[str, str]) -> frozenset[str]:
+    return frozenset(renamed.get(name, name) for name in (old.surface.helper_tools if old else ()))
 
 
-def _notes(old: Peers, new: Peers) -> Iterator[str]:
+def _changed_terms(
+    old: Peers, new: Peers, renamed: Mapping[str, str], tools: ToolMatch
+) -> tuple[list[str], list[str]]:
+    """The conditions that calls no longer have to meet, and those that they now have to."""
+    dropped, added = [], []
+    for old_name, accesses in sorted(old.surface.by_tool.items()):
+        name = renamed.get(old_name, old_name)
+        was = _real_terms(accesses, tools.old_limit)
+        now = _real_terms(new.surface.by_tool.get(name, ()), tools.new_limit)
+        if now and was != now:
+            dropped += [f"{quote(name)} no longer needs that {each}" for each in _lost(was, now)]
+            added += [f"{quote(name)} now needs that {each}" for each in _lost(now, was)]
+    return dropped, added
+
+
+def _real_terms(accesses: Iterable[Access], follow: Callable[[Limit], Limit]) -> list[Terms]:
+    return [each.terms._replace(limits=tuple(map(follow, each.terms.limits))) for each in accesses]
+
+
+def _lost(one: list[Terms], other: list[Terms]) -> list[str]:
+    """What every way to call a tool asks on one side, and some way on the other does not."""
+    lost = set()
+    for terms in other:
+        fewest = min((terms.looser_than(each) for each in one), key=len)
+        lost.update(fewest)
+    return sorted(lost)
+
+
+def _notes(old: Peers, new: Peers, renamed: Mapping[str, str]) -> Iterator[str]:
+    if moved := renamed.keys() & old.surface.held:
+        yield f"these have other names now: {listing(moved)}"
     for what, was, now in (
         ("runtime", old.runtime.name, new.runtime.name),
         ("mode", old.surface.mode, new.surface.mode),
@@ -160,7 +197,7 @@ def _notes(old: Peers, new: Peers) -> Iterator[str]:
             yield f"its {what} goes from {quote(was)} to {quote(now)}"
     if old.surface.listing_tokens != new.surface.listing_tokens:
         yield f"its `listing_tokens` goes from {_budget(old)} to {_budget(new)}"
-    if lost := old.surface.helper_tools - new.surface.helper_tools:
+    if lost := _helper_tools(old, renamed) - new.surface.helper_tools:
         yield f"its helper loses {listing(lost)}"
 
 

@@ -9,8 +9,6 @@ from .ids import RuleId
 from .words import quote
 
 Severity = Literal["error", "warning"]
-# How an older, once correct artifact differs from today's: by a tool too many or too few, or else.
-Outdated = Literal["extra", "lacking", "other"]
 
 # Stand-ins for two folders: amac's own data, and whichever agent's artifact a finding is about.
 BUILT_IN = "<built-in>/"
@@ -66,7 +64,6 @@ class Finding:
     tool: str | None = None
     path: tuple[str, ...] = ()
     related: tuple[tuple[str, Location], ...] = ()
-    outdated: Outdated | None = None
     # The name of the policy's own rule that it breaks.
     policy_rule: str | None = None
 

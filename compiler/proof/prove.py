@@ -1,7 +1,6 @@
 """Puts every rule to the graph once for each set of peers, and gives each agent its findings."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,24 +18,19 @@ _NOT_FOR_UNCAPPED = (ids.CAP, ids.AMA_INACTIVE)
 
 
 class Proof(NamedTuple):
-    """`outdated` holds, for each rolled-back agent, how its artifact differs from today's.
-
-    `excused` pairs each agent that breaks a rule under an exception with that rule's name.
-    """
+    """`excused` pairs each agent that breaks a rule under an exception with that rule's name."""
 
     subjects: Sequence[Subject]
     graph: Graph
     findings: list[Finding]
-    outdated: Mapping[str, list[Finding]]
     excused: frozenset[tuple[str, str]] = frozenset()
 
 
 def prove(claim: Claim, subjects: Sequence[Subject]) -> Proof:
     subjects = with_server_findings(subjects, claim)
-    graph = Graph(claim.toolbox, subjects, claim.rules)
+    graph = Graph(claim.toolbox, subjects, claim.rules, claim.root)
     findings_of = {peers: sorted(_findings(peers, graph), key=_by_rule) for peers in graph.subjects}
     findings = list(shared_keys(subjects, claim))
-    outdated = defaultdict(list)
     excused = set()
     for subject in subjects:
         agent = subject.agent
@@ -44,15 +38,12 @@ def prove(claim: Claim, subjects: Sequence[Subject]) -> Proof:
         for finding in findings_of[peers]:
             if (agent.name, finding.policy_rule) in claim.excused:
                 excused.add((agent.name, str(finding.policy_rule)))
-            elif peers.follows_policy or not finding.outdated:
+            else:
                 findings.append(_for_agent(finding, subject))
-            elif peers.is_rolled_back:
-                outdated[agent.name].append(finding)
     return Proof(
         subjects=subjects,
         graph=graph,
         findings=findings,
-        outdated=outdated,
         excused=frozenset(excused),
     )
 
@@ -85,11 +76,11 @@ def _broken_rules(peers: Peers, graph: Graph) -> Iterator[Finding]:
 
 
 def _traced_to_policy(finding: Finding, peers: Peers) -> Finding:
-    """A file is at fault, unless it only says what the policy told it to."""
+    """Points a finding about a file at the policy's line, if the file only repeats that."""
     file = (finding.file or "").removeprefix(ARTIFACT)
     path = tuple(filter(None, (peers.role.name, file, finding.tool)))
     finding = replace(finding, path=path)
-    if finding.tool is None or not peers.follows_policy:
+    if finding.tool is None or not peers.has_policy:
         return finding
     role, tool, at = peers.role, finding.tool, None
     if file == peers.runtime.helper_file:
@@ -101,7 +92,7 @@ def _traced_to_policy(finding: Finding, peers: Peers) -> Finding:
 
 
 def _for_agent(finding: Finding, subject: Subject) -> Finding:
-    """It points at a line that the user can edit, if only the agent's own."""
+    """Names the agent in a finding, and points it at a line that the user can edit."""
     agent = subject.agent
     at = editable(finding.at) or agent.at
     if at.file.startswith(ARTIFACT):

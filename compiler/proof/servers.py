@@ -1,7 +1,7 @@
-"""A catalog's classes describe the server that the catalog starts, called as the agent itself.
+"""Checks that each server in an agent's files is its catalog's, with the agent's own key and store.
 
-So each server in an agent's files is read backwards: its own key and store are taken out again,
-and what is left must be the catalog's. No emitter has a part in this.
+A catalog's classes describe only that server. The key and the store are taken out of the entry
+again, and what is left must equal the catalog's `server`. No emitter has a part in this.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..catalog.identity import same_server
+from ..catalog.identity import may_be_same_server
 from ..catalog.load import built_in_catalogs
 from ..model import ids
 from ..model.catalog import Catalog, Toolbox
@@ -52,8 +52,9 @@ def with_server_findings(subjects: Sequence[Subject], claim: Claim) -> list[Subj
             its_catalogs = described.get(server.catalog or "")
             if its_catalogs and its_catalogs.is_shared_as(server.settings):
                 continue
-            if finding := _fault(server, its_catalogs, subject.agent, owners):
-                found.append(_unless_in_doubt(finding, server, claim.toolbox))
+            may_differ = not subject.has_policy and not _fits_another(server, claim.toolbox)
+            if finding := _fault(server, its_catalogs, subject.agent, owners, may_differ):
+                found.append(finding)
         if found:
             surface = replace(subject.surface, findings=(*subject.surface.findings, *found))
             subject = subject._replace(surface=surface)
@@ -61,25 +62,21 @@ def with_server_findings(subjects: Sequence[Subject], claim: Claim) -> list[Subj
     return result
 
 
-def _unless_in_doubt(finding: Finding, server: ServerUse, toolbox: Toolbox) -> Finding:
-    """An older entry is judged by one catalog, which will not do if it fits another server's too."""
-    if finding.outdated is None or server.catalog is None:
-        return finding
-    judged_by = (server.catalog, *toolbox.twins.get(server.catalog, ()))
-    for name, catalog in toolbox.catalogs.items():
-        if (
-            name not in judged_by
-            and catalog.server
-            and same_server(server.settings, catalog.server)
-        ):
-            message = f"{finding.message}, so that it may be server {quote(name)}"
-            return replace(finding, message=message, outdated=None)
-    return finding
+def _fits_another(server: ServerUse, toolbox: Toolbox) -> bool:
+    """Whether an entry may be the server of a catalog other than the one that it is judged by."""
+    judged_by = (server.catalog, *toolbox.twins.get(server.catalog or "", ()))
+    return any(
+        name not in judged_by and may_be_same_server(server.settings, catalog.server)
+        for name, catalog in toolbox.catalogs.items()
+        if catalog.server
+    )
 
 
 def _texts(server: Server) -> _Texts:
     texts: _Texts = {}
     for key, value in server.items():
+        if key == "timeout":  # It opens nothing.
+            continue
         if isinstance(value, dict):
             for name, text in value.items():
                 texts[key, name] = str(text)
@@ -104,8 +101,13 @@ def _described(catalog: Catalog) -> _Described:
 
 
 def _fault(
-    server: ServerUse, described: _Described | None, agent: Agent, owners: Mapping[str, str]
+    server: ServerUse,
+    described: _Described | None,
+    agent: Agent,
+    owners: Mapping[str, str],
+    may_differ: bool,
 ) -> Finding | None:
+    """With `may_differ`, only a wrong key or store is a fault: no policy says where the server is."""
     texts = _texts(server.settings)
     all_text = "\n".join(texts.values())
     variables = variables_in(all_text)
@@ -133,11 +135,11 @@ def _fault(
         if owner != agent.name:
             message = f"starts server {name} on the private store of {quote(owner)}"
             return Finding(rule=ids.UNGRANTED_TOOL, message=message, at=at, help=_RECOMPILE)
-    if described is None:
+    if described is None or may_differ:
         return None
     message = f"starts server {name} otherwise than its catalog says"
     help = "change the catalog's `server`, and compile"
-    return Finding(rule=ids.UNGRANTED_TOOL, message=message, at=at, help=help, outdated="other")
+    return Finding(rule=ids.UNGRANTED_TOOL, message=message, at=at, help=help)
 
 
 def _is_as_described(texts: _Texts, described: _Described, server: str, agent: Agent) -> bool:

@@ -94,7 +94,7 @@ def _causes_first(fault: Fault) -> tuple[bool, int]:
     """A broken rule, then the artifacts that are out of date, then what those have or lack."""
     finding = fault.first
     is_warning = finding.severity == "warning"
-    if finding.outdated:
+    if finding.rule in (ids.UNGRANTED_TOOL, ids.UNREACHABLE):
         return is_warning, 2
     if finding.rule in _NOT_COMPILED:
         return is_warning, 1

@@ -9,7 +9,7 @@ import re
 from ..model.words import printable
 
 # What `quote` writes: text between two equal runs of backticks, padded if the runs are long.
-_QUOTED = re.compile(r"(?<!`)(?:`([^`]*)`|(``+) (.*?) \2)(?!`)")
+_QUOTED = re.compile(r"(?<!`)(?:`([^`]+)`|(``+) (.*?) \2)(?!`)")
 _ORDINARY_WORD = re.compile(r"\(?(?:[A-Za-z]+(?:['-][A-Za-z]+)*|\d+(?:[,.-]\d+)*)?[),.:;]*")
 _SAFE_IN_BACKTICKS = re.compile(r"[\w./:*>()-]+(?: [\w./:*>()-]+)*")
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
-from ...artifacts.lock import lock_bytes, lock_path
+from ...artifacts.lock import lock_path
 from ...artifacts.manifest import MANIFEST, conflicted
 from ...artifacts.states import Artifact, ArtifactsFolder, Output
+from ...comparison.surfaces import Side
 from ...formats.text import shown
 from ...hosts.emit import skills_file
 from ...hosts.registry import RUNTIMES, TEAM_FILE
@@ -15,13 +16,15 @@ from ...model.findings import Finding, Location
 from ...model.policy import Skill
 from ...model.roles import Agent, Role
 from ...model.surface import SKILLS, Files, Surface
-from ...model.words import listing, quote
+from ...model.words import quote
 from ...policy.exceptions import changes_nothing
 from ...policy.skills import earlier_skills
+from ...proof.graph import Graph
 from ...proof.prove import Proof, prove
 from ...proof.subjects import Subject
 from ..project import Project
 from .policy_tests import failures
+from .rollback import judge_rollbacks, rollback_warning, with_way_out
 
 
 class Build:
@@ -45,8 +48,8 @@ class Build:
                 artifact = Artifact(state="stale", files=artifact.files)
             self.today[name] = newest if moving_on else as_locked
             self.artifacts[name] = artifact
-        entries = {name: output.entry for name, output in self.today.items()}
-        self.lock = lock_bytes(entries, used_policy=bool(project.paths.policy))
+        self.entries = {name: output.entry for name, output in self.today.items()}
+        self.is_lock_current = self.folder.lock.says(self.entries, bool(project.paths.policy))
         self.lock_at = Location(shown(lock_path(self.folder.out)))
 
     def _with_locked_skills(self, agent: Agent, newest: Output) -> Output:
@@ -81,38 +84,38 @@ class Build:
 
     def prove(self, instead: Mapping[str, Files]) -> Proof:
         """Proves today's output, but for the agents that `instead` gives other bytes."""
-        subjects = []
-        for name, agent in self.project.agents.items():
-            subject = Subject(
+        rolled_back = set(self.in_state("rolled-back")).intersection(instead)
+        proof = prove(self.project.claim, self._subjects(instead))
+        proof = judge_rollbacks(proof, self.project, rolled_back)
+        findings = self._without_repeats(proof.findings)
+        for test in self.project.tests:
+            findings += failures(test, self.project, proof.graph)
+        if rolled_back:
+            findings = [
+                with_way_out(each) if each.agent in rolled_back else each for each in findings
+            ]
+        else:
+            findings += self._idle_excuses(proof)
+        return proof._replace(findings=findings)
+
+    def _subjects(self, instead: Mapping[str, Files]) -> list[Subject]:
+        return [
+            Subject(
                 agent=agent,
                 runtime=RUNTIMES[agent.runtime].facts,
                 surface=self.surface(name, instead.get(name, self.today[name].files)),
                 place=partial(self.folder.place, name),
-                is_rolled_back=name in instead and self.artifacts[name].state == "rolled-back",
             )
-            subjects.append(subject)
-        proof = prove(self.project.claim, subjects)
-        findings = self._without_repeats(proof.findings)
-        for test in self.project.tests:
-            findings += failures(test, self.project, proof.graph)
-        findings += self._idle_excuses(proof)
-        rolled_back = {subject.agent.name for subject in subjects if subject.is_rolled_back}
-        if rolled_back:
-            findings = [
-                _with_way_out(each) if each.agent in rolled_back else each for each in findings
-            ]
-        return proof._replace(findings=findings)
+            for name, agent in self.project.agents.items()
+        ]
 
     def _idle_excuses(self, proof: Proof) -> Iterator[Finding]:
-        """A rollback is no reason to remove one."""
-        if any(subject.is_rolled_back for subject in proof.subjects):
-            return
         for (agent, rule), exception in self.project.excuses.items():
             if (agent, rule) not in proof.excused:
                 yield changes_nothing(exception, f"it does not break rule {quote(rule)}")
 
     def _without_repeats(self, findings: list[Finding]) -> list[Finding]:
-        """A grant that the runtime cannot enforce has been reported with its cause."""
+        """Drops `unreachable` for a grant that was already refused as unenforceable."""
         refused = set()
         for finding in self.project.findings:
             if finding.rule == ids.UNENFORCEABLE:
@@ -136,16 +139,13 @@ class Build:
         return [f"there is no policy, so {TEAM_FILE.usual_roles}"]
 
     def rollback_warning(self, name: str, proof: Proof) -> Finding:
-        differences = _differences(proof.outdated.get(name, []))
-        force = f"amac compile --force --agent {name}"
-        return Finding(
-            rule=ids.ROLLED_BACK,
-            message=f"the artifact of {quote(name)} is rolled back: it {'; it '.join(differences)}",
-            at=self.folder.place(name, MANIFEST),
-            help=f"make the policy agree, or end the rollback with `{force}`",
-            severity="warning",
-            agent=name,
-        )
+        today = Side(peers=self._todays_graph.peers_of[name], graph=self._todays_graph)
+        rolled_back = Side(peers=proof.graph.peers_of[name], graph=proof.graph)
+        return rollback_warning(name, today, rolled_back, self.folder.place(name, MANIFEST))
+
+    @cached_property
+    def _todays_graph(self) -> Graph:
+        return Graph(self.project.toolbox, self._subjects({}))
 
 
 @lru_cache(maxsize=256)
@@ -155,31 +155,3 @@ def _with_earlier_skills(role: Role) -> Role:
         if skill.origin == "built-in":
             skills[name] = earlier_skills().get(name, skill)
     return replace(role, skills=skills)
-
-
-def _with_way_out(finding: Finding) -> Finding:
-    """An old artifact is held to today's denials and rules, and editing it is no cure."""
-    if finding.severity != "error":
-        return finding
-    name = finding.agent
-    change = "check out the policy from that revision too"
-    if finding.rule == ids.DENIED_TOOL:
-        change = f"lift the later `deny` of {quote(finding.tool)}, or {change}"
-    elif finding.rule == ids.AMA_INACTIVE:
-        change = f"give it `mode: traditional`, or {change}"
-    help = f"its artifact is rolled back: {change}, then compile; "
-    help += f"or restore its body with `amac apply --undo {name}`; "
-    help += f"or end the rollback with `amac compile --force --agent {name}`"
-    return replace(finding, help=help)
-
-
-def _differences(outdated: list[Finding]) -> list[str]:
-    extra = {str(finding.tool) for finding in outdated if finding.outdated == "extra"}
-    lacking = {str(finding.tool) for finding in outdated if finding.outdated == "lacking"}
-    others = [finding.message for finding in outdated if finding.outdated == "other"]
-    differences = []
-    if extra:
-        differences.append(f"has {listing(extra, 30)}, which the policy no longer grants")
-    if lacking:
-        differences.append(f"lacks {listing(lacking, 30)}")
-    return [*differences, *others[:3]] or ["has the tools that the policy grants"]

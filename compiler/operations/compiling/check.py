@@ -66,7 +66,7 @@ def _out_of_date(build: Build) -> Iterator[Finding]:
             Finding(rule=ids.ORPHANED, message=message, at=at, help=help, agent=orphan.name)
         )
     is_explained = bool(found) or any(build.lost_policy())
-    if folder.lock.fault or (folder.lock.data != build.lock and not is_explained):
+    if folder.lock.fault or (not build.is_lock_current and not is_explained):
         message = f"the lock {folder.lock.fault or 'is not what the policy compiles to now'}"
         yield Finding(rule=ids.STALE, message=message, at=build.lock_at, help="run `amac compile`")
     yield from found

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import nullcontext
 
 from ...artifacts.exclusive import exclusive
+from ...artifacts.lock import lock_bytes
 from ...artifacts.manifest import MANIFEST
 from ...artifacts.states import Orphan
 from ...artifacts.write import install
@@ -16,7 +17,7 @@ from ..project import AnyPath, Project, open_project
 from ..result import Result
 from .advice import cost_advice, folder_advice
 from .build import Build
-from .other_team import another_teams_artifacts
+from .other_team import another_teams_artifacts, team_to_record
 from .tracked import with_untracked
 
 
@@ -80,7 +81,7 @@ def _compile(
         else:
             _write(build, changed, orphans)
 
-    if fail_on_change and (changed or orphans or build.lock != build.folder.lock.data):
+    if fail_on_change and (changed or orphans or not build.is_lock_current):
         findings.append(_out_of_date(build, dry_run))
     states = dict.fromkeys(project.agents, "unchanged")
     states |= dict.fromkeys(changed, "would change" if dry_run else "changed")
@@ -112,8 +113,7 @@ def surviving_rollbacks(
         proof = build.prove({name: build.artifacts[name].files for name in kept})
         if not has_errors(proof.findings):
             return kept, proof
-        # An office's old tools can break the proof of a leader that spawns it, so the whole path
-        # is suspect.
+        # An agent's old tools can break the proof of one that spawns it, so the whole path is suspect.
         suspects: set[str | None] = set()
         for finding in proof.findings:
             if finding.severity == "error":
@@ -163,5 +163,7 @@ def _write(build: Build, changed: list[str], orphans: list[Orphan]) -> None:
         today = build.today[name]
         writes[name] = {**today.files, MANIFEST: today.manifest.to_bytes()}
         removals[name] = {*build.artifacts[name].files, *folder.unfinished.get(name, ())}
-    lock = None if build.lock == folder.lock.data else build.lock
+    lock, paths = None, build.project.paths
+    if not build.is_lock_current:
+        lock = lock_bytes(build.entries, bool(paths.policy), team_to_record(paths))
     install(folder.out, writes, removals, lock)

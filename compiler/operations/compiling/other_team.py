@@ -1,23 +1,32 @@
-"""Tells a second team from the one whose artifacts are in a folder. Nothing records which that is."""
+"""Keeps one team's `compile` from removing another's artifacts. The lock records the team's file."""
 
+import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from ...artifacts.git import repository_root
 from ...artifacts.states import Orphan
-from ...formats.text import read_bytes, shown
+from ...formats.text import shown
 from ...hosts.registry import TEAM_FILE, has_team_members
 from ...model import ids
-from ...model.findings import BadInput, Finding
-from ...model.team import Team
+from ...model.findings import Finding
 from ...model.words import listing, quote
+from ..locate import Paths
 from .build import Build
+
+# The lock of this folder leaves out a team file that lies beside it under the usual name.
+_USUAL_FOLDER = "artifacts"
+
+
+def team_to_record(paths: Paths) -> str | None:
+    team = _from_the_lock(paths)
+    return None if team == _usual_team(paths) else team
 
 
 def another_teams_artifacts(build: Build, orphans: list[Orphan]) -> Iterator[Finding]:
     if not has_team_members(orphan.manifest.runtime for orphan in orphans):
         return
-    if _is_the_same_team(build, {orphan.name for orphan in orphans}):
+    if _is_the_same_team(build):
         return
     names = listing(orphan.name for orphan in orphans)
     folder = quote(shown(build.folder.out))
@@ -26,21 +35,27 @@ def another_teams_artifacts(build: Build, orphans: list[Orphan]) -> Iterator[Fin
     yield Finding(rule=ids.OTHER_TEAM, message=message, at=build.lock_at, help=help)
 
 
-def _is_the_same_team(build: Build, leaving: set[str]) -> bool:
-    """It has the same leader, and no team file nearby has exactly the members that were compiled."""
-    team, paths = build.project.team, build.project.paths
-    if team is None or paths.team is None or not build.artifacts[team.name].files:
+def _is_the_same_team(build: Build) -> bool:
+    """Compares team files where both are known, and else asks whether the lock has the team's name."""
+    team, paths, lock = build.project.team, build.project.paths, build.folder.lock
+    if team is None:
         return False
-    if any(build.artifacts[office].files for office in team.members.keys() - {team.name}):
-        return True
-    for folder in {paths.out.parent, paths.team.parent}:
-        for other in _teams_in(folder):
-            if other.name == team.name and leaving.issuperset(other.members.keys() - {other.name}):
-                return False
-    return True
+    recorded, today = lock.team or _usual_team(paths), _from_the_lock(paths)
+    if recorded and today and (paths.out.parent / recorded).exists():
+        return recorded == today
+    return team.name in lock.entries
 
 
-def _teams_in(folder: Path) -> Iterator[Team]:
-    for path in sorted(folder.glob("*.json")):
-        with suppress(BadInput, OSError):
-            yield TEAM_FILE.load(read_bytes(path), shown(path), findings=[])
+def _usual_team(paths: Paths) -> str | None:
+    return TEAM_FILE.name if paths.out.name == _USUAL_FOLDER else None
+
+
+def _from_the_lock(paths: Paths) -> str | None:
+    """The way to the team file. One outside the project has none that holds on other machines."""
+    if paths.team is None:
+        return None
+    folder = paths.out.parent.resolve()
+    file = paths.team.parent.resolve() / paths.team.name
+    if not file.is_relative_to(repository_root(folder) or folder):
+        return None
+    return Path(os.path.relpath(file, folder)).as_posix()

@@ -1,19 +1,21 @@
 """`amac diff`."""
 
-import os
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ...artifacts.history import both_sides
+from ...comparison.links import following_links
+from ...comparison.policies import weakenings
+from ...comparison.safeguards import Safeguards
 from ...comparison.servers import server_changes
 from ...comparison.surfaces import Side, SurfaceChange, compare, side_of
-from ...comparison.weakening import Safeguards, Weakening, weakenings
+from ...comparison.tools import match_tools
 from ...model.findings import Finding
-from ...model.limits import ABOUT_PATHS
 from ...model.surface import SKILLS
-from ...model.words import listing, quote
+from ...model.weakening import ToolMatch, Weakening
+from ...model.words import listing
 from ..locate import AnyPath, locate
 from ..project import Project, open_project
 from .snapshot import Snapshot, at_commit, working_tree
@@ -63,54 +65,44 @@ def diff(
         new = working_tree(open_project(team, policy, out), notes)
         then, _ = both_sides(revision, paths.root)
     old = at_commit(then, paths, new.project, notes)
-    is_linked = any(_has_linked_folder(side, paths.out.parent) for side in (old, new))
-    agents = sorted(_agent_diffs(old, new, is_linked), key=_urgency)
+    tools = _match(old, new, paths.out.parent)
+    agents = sorted(_agent_diffs(old, new, tools), key=_urgency)
     found = Diff(revision=revision, agents=agents, notes=notes, findings=new.findings)
-    found.weakened = _weakened(old, new, is_linked)
+    found.weakened = _weakened(old, new, tools)
     return found
 
 
-def _has_linked_folder(side: Snapshot, root: Path) -> bool:
-    """Whether a limit's folder is not where its name says, so that names cannot show it narrower."""
-    folders: set[str] = set()
-    for peers in side.graph.subjects:
-        for access in peers.surface.accesses:
-            for limit in access.terms.limits:
-                if limit.kind in ABOUT_PATHS:
-                    folders.update(
-                        os.path.join(limit.base, os.path.expanduser(each)) for each in limit.values
-                    )
-    written = [os.path.join(root.resolve(), folder) for folder in folders]
-    return any("\0" in path or os.path.realpath(path) != os.path.normpath(path) for path in written)
+def _match(old: Snapshot, new: Snapshot, root: Path) -> ToolMatch:
+    return match_tools(old.graph.toolbox, new.graph.toolbox)._replace(
+        old_limit=following_links(root, old.source.real),
+        new_limit=following_links(root, new.source.real),
+    )
 
 
-def _weakened(old: Snapshot, new: Snapshot, is_linked: bool) -> list[Weakening]:
+def _weakened(old: Snapshot, new: Snapshot, tools: ToolMatch) -> list[Weakening]:
     if old.fault:
-        message = (
-            f"the earlier policy cannot be read, so nothing is known of them: {quote(old.fault)}"
-        )
+        message = f"the earlier policy cannot be read, so any safeguard may be gone: {old.fault}"
         return [Weakening(kind="unknown", message=message)]
     if old.project is None:
         return []
     if new.project is None:
         return [Weakening(kind="unknown", message="the policy is gone")]
-    return weakenings(_safeguards(old.project, is_linked), _safeguards(new.project, is_linked))
+    return weakenings(_safeguards(old.project), _safeguards(new.project), tools)
 
 
-def _safeguards(project: Project, is_linked: bool) -> Safeguards:
+def _safeguards(project: Project) -> Safeguards:
     return Safeguards(
         policy=project.policy,
         toolbox=project.toolbox,
         agents=project.agents,
         rules=project.rules,
         tests=project.tests,
-        has_linked_folder=is_linked,
     )
 
 
-def _agent_diffs(old: Snapshot, new: Snapshot, is_linked: bool) -> list[AgentDiff]:
+def _agent_diffs(old: Snapshot, new: Snapshot, tools: ToolMatch) -> list[AgentDiff]:
     # Agents that change alike share the work.
-    compare_once = cache(partial(compare, surely=is_linked))
+    compare_once = cache(partial(compare, tools=tools))
 
     @cache
     def changed(
@@ -131,7 +123,7 @@ def _agent_diffs(old: Snapshot, new: Snapshot, is_linked: bool) -> list[AgentDif
         before, after = old.files.get(name, {}), new.files.get(name, {})
         files = frozenset(file for file in {*before, *after} if before.get(file) != after.get(file))
         if was and now:
-            servers = server_changes(old.surfaces[name], new.surfaces[name]) if files else ()
+            servers = server_changes(old.surfaces[name], new.surfaces[name], tools) if files else ()
             status, change = "changed", changed(was, now, servers, files)
         else:
             status, change = "added" if now else "removed", compare_once(was, now)

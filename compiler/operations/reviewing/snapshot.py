@@ -17,8 +17,8 @@ from ...model.catalog import Toolbox
 from ...model.findings import AmacError, Finding, Location
 from ...model.roles import Agent, Role
 from ...model.surface import SKILLS, Files, Surface
-from ...model.words import listing, quote
-from ...policy.include import Source
+from ...model.words import listing
+from ...policy.include import ON_DISK, Source
 from ...proof.graph import Graph
 from ...proof.subjects import Subject
 from ..compiling.build import Build
@@ -35,10 +35,11 @@ class Snapshot(NamedTuple):
     graph: Graph
     findings: list[Finding]
     fault: AmacError | None = None
+    source: Source = ON_DISK
 
 
 def working_tree(project: Project, notes: list[str]) -> Snapshot:
-    """The policy's output stands in for a stale artifact, so an edit shows before it is compiled."""
+    """The checked-in artifacts, with the policy's output in place of any that is stale."""
     build = Build(project)
     files = {name: build.checked_in(name) for name in project.agents}
     if stale := build.in_state("stale"):
@@ -60,7 +61,7 @@ def _not_compiled(names: list[str]) -> str:
     return f"not compiled yet, so shown as the policy has it: {listing(names)}"
 
 
-class _Artifact(NamedTuple):
+class _Committed(NamedTuple):
     role: str
     runtime: str
     files: Files
@@ -69,7 +70,7 @@ class _Artifact(NamedTuple):
 def at_commit(
     commit: Commit, paths: Paths, later: Project | None, notes: list[str], is_newer: bool = False
 ) -> Snapshot:
-    """Each side has its own catalogs, since a changed `reaches` is new access with no new bytes.
+    """Reads the project from a commit, with its own catalogs, since a new `reaches` is new access.
 
     `later` stands in for what cannot be read. The newer side of a range is held to its policy.
     """
@@ -112,6 +113,7 @@ def at_commit(
         graph=Graph(toolbox, subjects),
         findings=project.findings if project else [],
         fault=fault,
+        source=source,
     )
 
 
@@ -128,7 +130,7 @@ def _paths_then(paths: Paths, source: Source) -> Paths:
     return paths._replace(team=team, policy=policy)
 
 
-def _artifacts(commit: Commit, paths: Paths) -> dict[str, _Artifact]:
+def _artifacts(commit: Commit, paths: Paths) -> dict[str, _Committed]:
     folders: dict[str, dict[str, bytes]] = defaultdict(dict)
     for path, data in commit.tree(paths.out).items():
         name, _, file = path.partition("/")
@@ -138,14 +140,14 @@ def _artifacts(commit: Commit, paths: Paths) -> dict[str, _Artifact]:
         manifest = parse_manifest(folder.get(MANIFEST), f"{name}/{MANIFEST}")
         if manifest and manifest.runtime in RUNTIMES:
             files = {file: folder[file] for file in manifest.files if file in folder}
-            artifacts[name] = _Artifact(role=manifest.role, runtime=manifest.runtime, files=files)
+            artifacts[name] = _Committed(role=manifest.role, runtime=manifest.runtime, files=files)
     return artifacts
 
 
 def _not_yet_compiled(
-    project: Project, artifacts: Mapping[str, _Artifact], source: Source, notes: list[str]
-) -> dict[str, _Artifact]:
-    """An artifact that is not the lock's was rolled back or edited, and is shown as it is."""
+    project: Project, artifacts: Mapping[str, _Committed], source: Source, notes: list[str]
+) -> dict[str, _Committed]:
+    """The policy's output for each stale artifact. One that was rolled back or edited stays."""
     lock_file, locked = lock_path(project.paths.out), {}
     with suppress(FileNotFoundError):
         entries = parse_lock(as_lf(source.read(lock_file)), lock_file).entries
@@ -157,7 +159,7 @@ def _not_yet_compiled(
         if SKILLS in files:
             emitted[SKILLS] = files[SKILLS]
         if emitted != files and (not files or locked.get(name) == content_digest(digests(files))):
-            stale[name] = _Artifact(role=agent.role.name, runtime=agent.runtime, files=emitted)
+            stale[name] = _Committed(role=agent.role.name, runtime=agent.runtime, files=emitted)
     if stale:
         notes.append(_not_compiled(list(stale)))
     return stale
@@ -169,14 +171,14 @@ def _toolbox(paths: Paths, source: Source, later: Project | None, notes: list[st
     except AmacError as error:
         if later is None:
             raise
-        cause = f"the old catalogs cannot be read ({quote(error)})"
+        cause = f"the old catalogs cannot be read ({error})"
         notes.append(f"{cause}, so today's are used for both sides")
         return later.toolbox
     return toolbox
 
 
 def _as_in_policy(agent: Agent, project: Project | None, with_role: bool) -> Agent:
-    """One that the policy lacks is taken for a member if its runtime is a member's."""
+    """Adds to an artifact's agent what only the policy and the team file say of it."""
     if project is None:
         return agent
     if written := project.agents.get(agent.name):

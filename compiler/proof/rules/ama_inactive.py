@@ -9,7 +9,7 @@ from ..subjects import Peers
 
 
 def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
-    """A runtime names each cause that it knows. This holds even if it names none."""
+    """Reports an agent that would not start, unless its runtime has already named the cause."""
     surface = peers.surface
     has_cause = any(finding.rule == ids.AMA_INACTIVE for finding in surface.findings)
     if not surface.starts and not has_cause:
@@ -24,5 +24,4 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
             message=f"runs in mode `{surface.mode}`, and the policy says `{peers.uncapped_mode}`",
             help="compile, then apply",
             severity="warning",
-            outdated="other",
         )

@@ -30,12 +30,11 @@ def _grants(peers: Peers) -> Iterator[Finding]:
             help=cause.help,
             tool=tool,
             path=(role.name, tool),
-            outdated=None if tool in surface.held else "lacking",
         )
 
 
 def _skill_needs(peers: Peers) -> Iterator[Finding]:
-    """An older artifact may lack the tools of a skill that it does not have either."""
+    """Checks the needs of the role's skills, and of those that the artifact pins."""
     role, surface = peers.role, peers.surface
     needs = set(surface.needs)
     for skill in role.skills.values():
@@ -46,7 +45,6 @@ def _skill_needs(peers: Peers) -> Iterator[Finding]:
             skills_needing[tool].append(name)
 
     for tool, names in skills_needing.items():
-        is_installed = any((tool, name) in surface.needs for name in names)
         listed = role.skills.get(names[0])
         yield Finding(
             rule=ids.UNREACHABLE,
@@ -55,5 +53,4 @@ def _skill_needs(peers: Peers) -> Iterator[Finding]:
             help=f"allow {quote(tool)}, or drop the skill",
             tool=tool,
             path=(role.name, names[0], tool),
-            outdated=None if is_installed else "lacking",
         )
