@@ -15,9 +15,9 @@ _PATIENCE_SECONDS = 120
 
 @contextmanager
 def exclusive(path: Path, folder_mode: int = 0o777) -> Iterator[None]:
-    """The lock is a file beside the path, so that every process that sees one sees the other.
+    """Waits until no other amac holds the path, and holds it through a lock file beside it.
 
-    It is removed afterwards, with any folder that was made for it and is still empty.
+    That file is removed afterwards, with any folder that was made for it and is still empty.
     """
     path = Path(os.path.realpath(path))
     new_folders = [folder for folder in path.parents if not folder.exists()]
@@ -47,7 +47,7 @@ def _locked(path: Path, folder_mode: int) -> Iterator[None]:
             message = f"another amac is writing to {quote(shown(path))}"
             raise CannotRun(message, "try again when it has finished")
         try:
-            # Whoever had it before has removed that file, and a newcomer would lock another.
+            # The last holder may have removed the file that was just locked. If so, try again.
             if _is_in_place(lock.lockfile.fileno(), file):
                 try:
                     yield

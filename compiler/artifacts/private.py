@@ -23,9 +23,9 @@ def private_folder(folder: Path) -> None:
 
 
 def prepare_store(root: Path, store: str, server: Server | None = None) -> Path:
-    """Makes room for a private file.
+    """Creates the folder for a private store, which only its owner can read.
 
-    agentmemory would create its own readable by all, so that one is made here.
+    It creates agentmemory's file too, which that server would make readable by all.
     """
     path = root / store
     private_folder(root / STATE)

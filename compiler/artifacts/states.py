@@ -60,7 +60,7 @@ class Orphan(NamedTuple):
 
 
 class ArtifactsFolder:
-    """`required_files` has, for each runtime, the files that count even if no manifest lists them."""
+    """The folder of all artifacts. A runtime's `required_files` count even if no manifest lists them."""
 
     def __init__(self, out: Path, required_files: Mapping[str, Collection[str]]) -> None:
         self.out = out
@@ -164,7 +164,7 @@ class ArtifactsFolder:
         manifest: Manifest | None,
         has_manifest_file: bool,
     ) -> list[str]:
-        """The files that no compile wrote, as far as anything still says."""
+        """The files that match neither a manifest, nor today's output, nor an interrupted compile."""
         locked = self.lock.entries.get(agent)
         if has_manifest_file and (manifest is None or manifest.agent != agent):
             return [MANIFEST]

@@ -36,7 +36,7 @@ def install(
     removals: Mapping[str, Iterable[str]],
     lock: bytes | None,
 ) -> None:
-    """`writes` and `removals` are by agent. A folder that this empties goes too."""
+    """Writes and removes each agent's files, then the lock. A folder that this empties goes too."""
     staging, lock_file = out / STAGING, lock_path(out)
     changing = [os.path.join(out, agent) for agent in {*writes, *removals}]
     if changing:
@@ -66,7 +66,7 @@ def install(
 
 
 def _require_writable(folders: Iterable[str]) -> None:
-    """Asked first, since a rename that is refused would come after others have been made."""
+    """Raises if any folder is read-only, so that no rename is refused after others were made."""
     for folder in folders:
         if not os.access(folder, os.W_OK | os.X_OK) and os.path.lexists(folder):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), shown(folder))
@@ -92,7 +92,7 @@ def _stage(folder: str, files: Files) -> None:
 
 
 def _swap(staged: str, folder: str, files: Files, obsolete: Iterable[str]) -> None:
-    """The manifest changes last, so until then it describes the files that were not replaced."""
+    """Moves the staged files in, the manifest last, so that it describes the old ones till then."""
     if files and not os.path.lexists(folder):
         os.rename(staged, folder)
         return

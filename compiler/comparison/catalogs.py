@@ -54,14 +54,14 @@ def _is_looser_class(was: str | None, now: str | None) -> bool:
 
 
 def _lost_mark(argument: str, key: str, tool: Tool) -> bool:
-    """An argument that the tool no longer has needs no mark, and `paths` says more than `roots`."""
+    """Whether the tool still has the argument, without its mark. `paths` may replace `roots`."""
     if argument in tool.places[key] or (key == "roots" and argument in tool.paths):
         return False
     return tool.arguments is None or is_declared(argument, tool.arguments)
 
 
 def _of_tools(tools: ToolMatch) -> Iterator[Weakening]:
-    """Tools with the same change are named together."""
+    """Compares each pair of tools, and names together those with the same change."""
     tools_with = defaultdict(list)
     for was in tools.old.tools.values():
         reached = tools.now(tools.old.reaches.get(was.name, ()))
@@ -92,7 +92,7 @@ def _of_server(was: Catalog, now: Catalog) -> Iterator[Weakening]:
 
 
 def _unmatched_servers(catalogs: CatalogMatch) -> Iterator[Weakening]:
-    """Where one server goes and another comes, nothing shows that the new one does no more."""
+    """Reports a server that comes as another goes: nothing shows that it does no more."""
     gone, added = catalogs.gone, catalogs.added
     if gone and added:
         message = (
@@ -103,7 +103,7 @@ def _unmatched_servers(catalogs: CatalogMatch) -> Iterator[Weakening]:
 
 
 def _unmatched_tools(sides: Sides, catalogs: CatalogMatch) -> Iterator[Weakening]:
-    """Where a tool with a safeguard goes and its server gains another, that may be the same."""
+    """Reports a guarded tool that goes as its server gains another, which may be the same one."""
     tools = sides.tools
     lost = defaultdict(list)
     for name in _guarded(sides.old) & tools.old.tools.keys():

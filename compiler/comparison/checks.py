@@ -24,7 +24,7 @@ def weakened(sides: Sides) -> Iterator[Weakening]:
 
 
 def _of_rule(rule: Rule, sides: Sides) -> Iterator[Weakening]:
-    """A rule that was only renamed, moved or made stricter is still there."""
+    """Reports a rule that no new one, of whatever name, asks as much as."""
     new = sides.new
     entries = [sides.tools.now(entry) for entry in rule.entries]
     alike = [other for other in new.rules if _asks_as_much(other, rule.kind, entries)]
@@ -82,7 +82,7 @@ def _newly_exempt(was: Rule, now: Rule, sides: Sides) -> set[str]:
 
 
 def _of_tests(sides: Sides) -> Iterator[Weakening]:
-    """Tests may be split, joined or reworded, as long as each expectation is still made."""
+    """Reports expectations that no test makes any more, however tests were split or joined."""
     still_made: set[tuple[str, object]] = set()
     for test in sides.new.tests:
         still_made.update((test.spec.agent.text, key) for key, _ in _expectations(test, frozenset))

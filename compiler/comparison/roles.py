@@ -62,7 +62,7 @@ def _trusted(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
 
 
 def _of_agents(sides: Sides) -> Iterator[Weakening]:
-    """Agents that lose the same are named together."""
+    """Compares each pair of agents, and names together those that lose the same."""
     between = cache(lambda was, now: role_weakenings(was, now, sides.tools))
     agents_of: dict[Weakening, dict[str, str]] = defaultdict(dict)
     for before, agent in sides.pairs:

@@ -77,7 +77,7 @@ def _way_in(change: ToolChange) -> tuple[str, ...]:
 
 
 def _shown_change(group: Sequence[AgentDiff]) -> SurfaceChange:
-    """Token figures are left out where they differ within the group."""
+    """The change that a group shares, without token figures if those differ within it."""
     change = group[0].change
     figures = {(agent.change.tokens_before, agent.change.tokens_after) for agent in group}
     if len(figures) > 1:

@@ -49,7 +49,7 @@ def _wording(finding: Finding) -> str:
 
 
 def _place(finding: Finding) -> object:
-    """The same for two agents, if each one's finding points at its own name or its own file."""
+    """A key for where a finding points, which is equal for two agents' own names or own files."""
     at, agent = finding.at, finding.agent
     if at is None or agent is None:
         return at
@@ -65,7 +65,7 @@ def _place(finding: Finding) -> object:
 
 
 def _split_by_tool(group: list[Finding]) -> list[list[Finding]]:
-    """Many tools, as of a glob, stay together where the very same agents have them all."""
+    """Splits findings by tool, but keeps together many tools that the very same agents have."""
     by_tool = defaultdict(list)
     for finding in group:
         by_tool[finding.tool].append(finding)
@@ -91,7 +91,7 @@ def _fault(group: list[Finding]) -> Fault:
 
 
 def _causes_first(fault: Fault) -> tuple[bool, int]:
-    """A broken rule, then the artifacts that are out of date, then what those have or lack."""
+    """Sorts broken rules first, then artifacts that are out of date, then what those have or lack."""
     finding = fault.first
     is_warning = finding.severity == "warning"
     if finding.rule in (ids.UNGRANTED_TOOL, ids.UNREACHABLE):
