@@ -136,6 +136,7 @@ def test_a_dropped_mark_or_a_lower_floor_is_a_weakening(old, new, kind):
         ),
         ([("[claude-code, gemini]", "claude-code")], "host"),
         ([("  a: ", "  # ")], "host"),
+        ([("body: one", "body: three")], "host"),
         ([("a: {role: strict", "b: {role: lax"), ("z: {role: lax", "y: {role: strict")], "deny"),
         ([("body: one", "body: 1"), ("body: two", "body: one"), ("body: 1", "body: two")], "deny"),
     ],
@@ -144,6 +145,14 @@ def test_a_host_keeps_its_safeguards_whoever_runs_there(edits, kind):
     start(HOSTED)
     rename(*edits)
     assert kind in kinds()
+
+
+def test_a_moved_policy_counts_as_wider_and_a_second_project_does_not():
+    start(HOSTED)
+    write("sub/amac.yaml", Path("amac.yaml").read_text())
+    assert kinds("--policy", "sub/amac.yaml") == set()
+    Path("amac.yaml").unlink()
+    assert kinds("--policy", "sub/amac.yaml") == {"unknown"}
 
 
 def test_a_limits_folder_is_followed_as_each_commit_has_it():

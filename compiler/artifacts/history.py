@@ -4,6 +4,7 @@ import errno
 import os
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -86,6 +87,10 @@ class Commit:
             ids = {file.id for file in files.values() if file.repository is repository}
             self._blobs |= repository.blobs(ids)
         return {name: self._blobs[file.id] for name, file in files.items()}
+
+    def files_named(self, names: Collection[str]) -> list[Path]:
+        folders = self._folders.items()
+        return sorted(folder / name for folder, files in folders for name in names if name in files)
 
     def common_ancestor(self, other: "Commit") -> "Commit":
         found = self._repository.answer("merge-base", self.id, other.id)

@@ -43,18 +43,18 @@ def _in_the_same_place(old: Mapping[str, Agent], new: Mapping[str, Agent]) -> It
     """Pairs each agent with any other that has taken over one of its hosts in its body."""
     running_in = defaultdict(list)
     for agent in new.values():
-        for place in _places(agent):
-            if agent.name not in old or place not in _places(old[agent.name]):
+        for place in places(agent):
+            if agent.body and (agent.name not in old or place not in places(old[agent.name])):
                 running_in[place].append(agent)
     for agent in old.values():
-        others = {each.name: each for place in _places(agent) for each in running_in[place]}
+        others = {each.name: each for place in places(agent) for each in running_in[place]}
         yield from ((agent, other) for other in others.values())
 
 
-def _places(agent: Agent) -> list[tuple[str, str]]:
-    if agent.body is None:
-        return []
-    return [(normpath(agent.body), host) for host in agent.hosts or [agent.runtime]]
+def places(agent: Agent) -> list[tuple[str | None, str]]:
+    """The agent's body, with each host that runs there."""
+    body = agent.body and normpath(agent.body)
+    return [(body, host) for host in agent.hosts or [agent.runtime]]
 
 
 def _role_name(agent: Agent, naming: _Naming) -> Hashable:

@@ -11,12 +11,13 @@ from ..model.roles import LEADER_PROFILE, Agent, Role
 from ..model.weakening import ToolMatch, Weakening
 from ..model.words import listing, quote
 from ..policy.roles import Roles
+from .agents import places
 from .safeguards import Safeguards, Sides
 
 
 def weakened(sides: Sides) -> Iterator[Weakening]:
     yield from _of_agents(sides)
-    yield from _of_removed_agents(sides)
+    yield from _of_hosts_left(sides)
     yield from _of_unused_roles(sides)
     yield from _of_profiles(sides.old, sides.new)
 
@@ -82,21 +83,21 @@ def _of_agents(sides: Sides) -> Iterator[Weakening]:
 def _of_settings(before: Agent, agent: Agent) -> Iterator[Weakening]:
     if agent.uncapped_mode and not before.uncapped_mode:
         yield Weakening(kind="cap", message=f"no cap holds in `mode: {agent.uncapped_mode}`")
-    dropped = set(before.hosts).difference(agent.hosts)
     if before.hosts and not agent.hosts:
         yield Weakening(kind="host", message="with no `host`, the host's own tools leave the proof")
-    elif dropped and _holds_host_tools(before.role):
-        yield Weakening(
-            kind="host", message=f"the denials and `ask` no longer bind {listing(dropped)}"
-        )
 
 
-def _of_removed_agents(sides: Sides) -> Iterator[Weakening]:
-    """A host goes on running in a removed agent's body, and `apply` takes amac's settings away."""
+def _of_hosts_left(sides: Sides) -> Iterator[Weakening]:
+    """Reports a host that an agent leaves in its body, where `apply` then removes the settings."""
     for name, agent in sides.old.agents.items():
-        if not sides.successors[name] and agent.hosts and _holds_host_tools(agent.role):
-            message = f"{quote(name)} is removed, so its denials and `ask` no longer bind "
-            yield Weakening(kind="host", message=message + listing(agent.hosts), agents=(name,))
+        if not (agent.hosts and _holds_host_tools(agent.role)):
+            continue
+        left = set(places(agent)).difference(*map(places, sides.successors[name]))
+        if left:
+            hosts = listing(host for _, host in left)
+            where = f" in {quote(agent.body)}" if agent.body else ""
+            message = f"the denials and `ask` of {quote(name)} no longer bind {hosts}{where}"
+            yield Weakening(kind="host", message=message, agents=(name,))
 
 
 def _holds_host_tools(role: Role) -> bool:

@@ -1,22 +1,27 @@
 """`amac diff`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ...artifacts.history import both_sides
+from ...artifacts.history import Commit, both_sides
+from ...artifacts.lock import lock_path, parse_lock
+from ...artifacts.manifest import as_lf
 from ...comparison.links import following_links
 from ...comparison.policies import weakenings
 from ...comparison.safeguards import Safeguards
 from ...comparison.servers import server_changes
 from ...comparison.surfaces import Side, SurfaceChange, compare, side_of
 from ...comparison.tools import match_tools
+from ...formats.text import shown
 from ...model.findings import Finding
 from ...model.surface import SKILLS
 from ...model.weakening import ToolMatch, Weakening
 from ...model.words import listing
-from ..locate import AnyPath, locate
+from ...policy.globs import Source
+from ..locate import POLICY_FILES, AnyPath, Paths, locate
 from ..project import Project, open_project
 from .snapshot import Snapshot, at_commit, working_tree
 
@@ -69,7 +74,28 @@ def diff(
     agents = sorted(_agent_diffs(old, new, tools), key=_urgency)
     found = Diff(revision=revision, agents=agents, notes=notes, findings=new.findings)
     found.weakened = _weakened(old, new, tools)
+    if not old.fault and (old.project is None or old.project.paths.policy is None):
+        found.weakened = [*found.weakened, *_moved_policies(then, new.source, paths)]
     return found
+
+
+def _moved_policies(then: Commit, now: Source, paths: Paths) -> Iterator[Weakening]:
+    """Reports a policy that the earlier commit has elsewhere, or under a name that is not known."""
+    lock = lock_path(paths.out)
+    files = then.files_named({*POLICY_FILES, lock.name})
+    unmatched = [file for file in files if not _exists(file, now)]
+    with suppress(FileNotFoundError):
+        if parse_lock(as_lf(then.read(lock)), lock).used_policy:
+            unmatched.append(lock)
+    if unmatched:
+        message = "the earlier policy was in another place, so any safeguard may be gone: see "
+        yield Weakening(kind="unknown", message=message + listing(map(shown, unmatched), 3))
+
+
+def _exists(file: Path, source: Source) -> bool:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return file.name in source.entries(file.parent)
+    return False
 
 
 def _match(old: Snapshot, new: Snapshot, root: Path) -> ToolMatch:
