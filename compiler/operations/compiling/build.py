@@ -1,20 +1,20 @@
 """The stages that every command shares: emit, look at what is checked in, read back, prove."""
 
+import os
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 from ...artifacts.lock import lock_path
-from ...artifacts.manifest import MANIFEST, conflicted
+from ...artifacts.manifest import MANIFEST, conflicted, read_artifact_file
 from ...artifacts.states import Artifact, ArtifactsFolder, Output
 from ...comparison.surfaces import Side
 from ...formats.text import shown
-from ...hosts.emit import skills_file
+from ...hosts.earlier_skills import earlier_skills_files
 from ...hosts.registry import RUNTIMES, TEAM_FILE
 from ...model import ids
 from ...model.findings import Finding, Location
 from ...model.policy import Skill
-from ...model.roles import Agent, Role
+from ...model.roles import Agent
 from ...model.surface import SKILLS, Files, Surface
 from ...model.words import quote
 from ...policy.exceptions import changes_nothing
@@ -56,9 +56,12 @@ class Build:
         locked = self.folder.lock.entries.get(agent.name)
         if locked in (None, newest.entry) or SKILLS not in newest.files:
             return newest
-        files = {**newest.files, **skills_file(_with_earlier_skills(agent.role))}
-        earlier = self.folder.output(agent, files)
-        return earlier if earlier.entry == locked else newest
+        checked_in = read_artifact_file(os.path.join(self.folder.folder(agent.name), SKILLS))
+        for skills in earlier_skills_files(agent.role, checked_in):
+            earlier = self.folder.output(agent, {**newest.files, **skills})
+            if earlier.entry == locked:
+                return earlier
+        return newest
 
     @property
     def skills(self) -> list[Skill]:
@@ -146,12 +149,3 @@ class Build:
     @cached_property
     def _todays_graph(self) -> Graph:
         return Graph(self.project.toolbox, self._subjects({}))
-
-
-@lru_cache(maxsize=256)
-def _with_earlier_skills(role: Role) -> Role:
-    skills = dict(role.skills)
-    for name, skill in role.skills.items():
-        if skill.origin == "built-in":
-            skills[name] = earlier_skills().get(name, skill)
-    return replace(role, skills=skills)
