@@ -149,7 +149,7 @@ def test_a_rollback_shows_the_mark_and_the_pin_that_it_lacks():
     amac("catalog", "import", "t")
     amac("compile")
     git("checkout", "HEAD", "--", "artifacts/a")
-    said = amac("check")
+    said = amac("check", code=1)
     assert "does not mark `t_pay`" in said and "does not pin the instructions" in said
 
 

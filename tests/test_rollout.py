@@ -83,7 +83,7 @@ def test_diff_and_rollback_know_the_mode(deployed):
     assert [each["file"] for each in audit()["findings"] if each["rule"] == "drifted"]
     commit()
     git("checkout", "HEAD~", "--", "artifacts/scribe")
-    assert "runs in mode `ama`, and the policy says `traditional`" in amac("check")
+    assert "its mode goes from `traditional` to `ama`" in amac("check")
     git("checkout", "HEAD~", "--", ".")
     git("checkout", "HEAD", "--", "artifacts/scribe")
     assert "give it `mode: traditional`" in amac("check", code=1)

@@ -126,4 +126,4 @@ def test_diff_and_rollback_know_it(team):
     tokens("demo-author", "extends: subagente, listing_tokens: 0")
     assert "`listing_tokens` goes from the default to 0" in amac("diff", "--no-new-access")
     git("checkout", "HEAD", "--", "artifacts/demo-author")
-    assert "rolled back: it has no `codemode.inlineBudget`" in amac("check")
+    assert "rolled back: its `listing_tokens` goes from 0" in amac("check")

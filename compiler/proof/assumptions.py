@@ -93,11 +93,11 @@ def _other_servers(graph: Graph) -> Iterator[str]:
 
 
 def _undescribed_servers(graph: Graph) -> Iterator[str]:
-    """An older artifact, or a body with no policy, may start a server that no catalog does."""
+    """A body with no policy may start a server that no catalog does."""
     catalogs = graph.toolbox.catalogs
     agents_of = defaultdict(list)
     for peers, subjects in graph.subjects.items():
-        for subject in () if peers.follows_policy else subjects:
+        for subject in () if peers.has_policy else subjects:
             for server in subject.surface.servers:
                 described = catalogs[server.catalog].server if server.catalog else None
                 if described and not _is_the_same(

@@ -104,7 +104,6 @@ class Graph:
                 agent.helper,
                 subject.runtime,
                 subject.surface,
-                subject.is_rolled_back,
                 subject.has_policy,
                 agent.uncapped_mode,
                 tuple(rule for rule in rules if rule.binds(agent)),

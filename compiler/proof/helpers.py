@@ -51,10 +51,10 @@ def _accesses(parent: Peers) -> Iterator[Access]:
 def beyond_parent(parent: Peers, helper: Peers) -> Iterator[Finding]:
     """Findings for a helper that the policy does not declare, or that has more than its parent."""
     at = in_artifact(helper.file)
-    if parent.helper is None:
+    if parent.helper is None and parent.has_policy:
         message = "has a helper card that the policy does not declare"
         help = "give the agent `helper: ROLE`, or remove the card"
-        yield Finding(rule=ids.UNGRANTED_TOOL, message=message, at=at, help=help, outdated="other")
+        yield Finding(rule=ids.UNGRANTED_TOOL, message=message, at=at, help=help)
     for tool in sorted(helper.surface.held - parent.surface.held):
         grant = helper.role.grants.get(tool)
         yield Finding(

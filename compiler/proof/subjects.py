@@ -15,14 +15,13 @@ from ..model.surface import Surface
 class Subject(NamedTuple):
     """An agent with the surface to be proved. `place` finds a line of one of its files.
 
-    A rolled-back artifact may differ from today's grants, and with no policy there are none.
+    With no policy it has no grants to be compared with.
     """
 
     agent: Agent
     runtime: RuntimeFacts
     surface: Surface
     place: Callable[[str, int | None], Location] = Location
-    is_rolled_back: bool = False
     has_policy: bool = True
 
 
@@ -35,7 +34,6 @@ class Peers:
     helper: Role | None
     runtime: RuntimeFacts
     surface: Surface
-    is_rolled_back: bool
     has_policy: bool
     uncapped_mode: str | None
     # The policy's rules from which the agents are not exempt.
@@ -49,11 +47,6 @@ class Peers:
     def is_uncapped(self) -> bool:
         """Whether the agents really run in a mode that the policy gave them, and that has no cap."""
         return self.uncapped_mode is not None and self.surface.mode == self.uncapped_mode
-
-    @property
-    def follows_policy(self) -> bool:
-        """Whether the surface should be exactly what today's policy grants."""
-        return self.has_policy and not self.is_rolled_back
 
 
 class Claim(NamedTuple):

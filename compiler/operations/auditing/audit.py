@@ -21,6 +21,7 @@ from ...proof.prove import Proof, prove
 from ...proof.subjects import Subject
 from ..bodies import bodies_of, layout_of, open_ledger
 from ..compiling.build import Build
+from ..compiling.rollback import judge_rollbacks
 from ..deploying.plan import plan_body
 from ..narrow import concerning
 from ..project import AnyPath, open_project
@@ -62,6 +63,7 @@ def audit(
         raise CannotRun("no agent has a body to audit", "give agents a `body` in the policy")
 
     proof = prove(project.claim, _needed_for(asked, run.subjects))
+    proof = judge_rollbacks(proof, project, run.rolled_back)
     about_agents = [*proof.findings, *run.findings, *store_findings(run.stores)]
     about_agents.sort(key=lambda finding: (finding.severity, finding.agent or ""))
     findings = [_as_deployed(finding, proof) for finding in project.findings]
@@ -69,7 +71,7 @@ def audit(
         findings += TEAM_FILE.audit(project.paths.team, layout.base)
     findings += about_agents
     for subject in proof.subjects:
-        if subject.is_rolled_back:
+        if subject.agent.name in run.rolled_back:
             findings.append(run.build.rollback_warning(subject.agent.name, proof))
     if asked:
         findings = concerning(asked, findings, run.build)
@@ -113,6 +115,7 @@ class _TeamAudit:
     def __init__(self, build: Build, ledger: Ledger) -> None:
         self.build = build
         self.subjects: list[Subject] = []
+        self.rolled_back: set[str] = set()
         self.findings: list[Finding] = list(build.lost_policy())
         self.states: dict[str, str] = {}
         self.stores: list[tuple[str, Path]] = []
@@ -142,10 +145,11 @@ class _TeamAudit:
             runtime=runtime.facts,
             surface=live.surface,
             place=live.place,
-            is_rolled_back=self._runs_a_rollback(agent.name, live),
         )
         if not self.build.project.paths.policy:
             subject = self._without_policy(subject, live)
+        elif self._runs_a_rollback(agent.name, live):
+            self.rolled_back.add(agent.name)
         self.subjects.append(subject)
 
     def _runs_a_rollback(self, name: str, live: Live) -> bool:
@@ -197,6 +201,4 @@ class _TeamAudit:
         # The body may claim a profile with a lower cap than its built-in role's, but no higher one.
         claimed = role_without_grants(live.surface.profile or agent.role.profile)
         role = min(claimed, role_without_grants(agent.role.profile), key=lambda role: role.cap)
-        return subject._replace(
-            agent=replace(agent, role=role), is_rolled_back=False, has_policy=False
-        )
+        return subject._replace(agent=replace(agent, role=role), has_policy=False)
