@@ -1,6 +1,9 @@
 """The amac.yaml that `init` writes for a team. It is made as text, to be short and commented."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import inf
+
+import yaml
 
 from ...model.catalog import Toolbox
 from ...model.roles import DEFAULT_PROFILE, Role
@@ -139,8 +142,6 @@ def _with_whole_servers(tools: Iterable[str], toolbox: Toolbox) -> set[str]:
 
 
 def _text(line: str) -> str:
-    # YAML has no escape for half of a surrogate pair.
+    """A line as a quoted YAML string. YAML has no escape for half of a surrogate pair."""
     whole = line.encode(errors="replace").decode()
-    escaped = whole.replace("\\", "\\\\").replace('"', '\\"')
-    characters = [char if char.isprintable() else f"\\U{ord(char):08x}" for char in escaped]
-    return f'"{"".join(characters)}"'
+    return yaml.safe_dump(whole, default_style='"', allow_unicode=True, width=inf).rstrip("\n")
