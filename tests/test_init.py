@@ -105,4 +105,8 @@ def test_a_team_from_upstreams_own_examples():
     edit(
         "base/worker/.pi/APPEND_SYSTEM.md", "<!-- amac", '<office_agent name="worker"/>\n<!-- amac'
     )
-    assert errors(amac_json("audit", "--base", "base")) == []
+    report = amac_json("audit", "--base", "base", code=1)
+    assert [each["file"] for each in errors(report)] == [
+        "base/coordinator/.env",
+        "base/worker/.env",
+    ]
