@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 
 import anyio
 import pytest
@@ -148,7 +147,7 @@ def test_what_changes_while_the_person_thinks_still_binds():
     with gateway(capabilities=CAN_ASK) as host:
         assert "only if `path` is under" in text(host.call("t_commit", path="secret"))
         waiting = Waiting(host, DIRECTLY)
-        assert str(Path("docs/one").resolve()) in waiting.question["message"]
+        assert os.path.abspath("docs/a") in waiting.question["message"]
         os.remove("docs/a")
         os.symlink("two", "docs/a")
         assert "changed while it waited" in text(waiting.answer(YES))

@@ -23,36 +23,12 @@ class ProfileSpec(NamedTuple):
     at: Location
 
 
-class GroupSpec(NamedTuple):
-    line: Word
-    tools: Words
-    at: Location
-
-
-class LimitSpec(NamedTuple):
-    """`conditions` pairs each key, such as `under`, with its values as a `Limit` holds them."""
-
-    at: Location
-    tools: Words
-    arguments: Words
-    conditions: tuple[tuple[str, tuple[str, ...]], ...]
-
-
 class RoleSpec(NamedTuple):
+    """`written` has what each key in `policy/keys` parsed, by the key's name."""
+
     at: Location
     extends: Words
-    profile: Word | None
-    cap: Cap | None
-    allow: Words
-    deny: Words
-    privileged: Words
-    direct: Words
-    groups: Mapping[str, GroupSpec]
-    skills: Words
-    listing_tokens: Cap | None = None
-    ask: Words = ()
-    limits: tuple[LimitSpec, ...] = ()
-    trusted: Words = ()
+    written: Mapping[str, Any]
 
 
 class AgentSpec(NamedTuple):

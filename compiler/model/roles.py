@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .catalog import Toolbox, Word
 from .findings import Location
@@ -71,8 +71,8 @@ class Role:
     listing_tokens: Cap | None = None
     asks: Mapping[str, Statement] = field(default_factory=dict)
     limits: tuple[LimitStatement, ...] = ()
-    # The tools that may go round its safeguards.
-    trusted: Mapping[str, Statement] = field(default_factory=dict)
+    # The value of each other key, which is read with that key's `of`.
+    values: Mapping[str, Any] = field(default_factory=dict)
     # In one agent's copy of the role: the grants that an exception adds, the excuses by the names
     # of their rules, and the last day of each tool that it has only by either.
     excepted: Mapping[str, ExceptionSpec] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from ..model.policy import ExceptionSpec
 from ..model.roles import Agent, Role, Rule
 from ..model.words import count, nearest, quote
 from .agents import unknown_agent
-from .statements import StatementReader
+from .statements import Selectors
 
 _DAYS_OF_WARNING = 7
 
@@ -25,24 +25,26 @@ def with_exceptions(
 ) -> list[Agent]:
     """An agent with a grant of its own gets a copy of its role, under the same name."""
     by_name = {agent.name: agent for agent in agents}
-    reader = StatementReader(toolbox, findings)
+    selectors = Selectors(toolbox, findings)
     # Of two that grant one tool, the longer counts.
     for exception in sorted(exceptions, key=lambda each: each.until, reverse=True):
         agent = by_name.get(exception.agent.text)
         if agent is None:
             findings.append(unknown_agent(exception.agent, by_name))
         elif exception.allow:
-            role = _with_grants(agent.role, exception, reader, findings)
+            role = _with_grants(agent.role, exception, selectors, findings)
             by_name[agent.name] = replace(agent, role=role)
     return list(by_name.values())
 
 
 def _with_grants(
-    role: Role, exception: ExceptionSpec, reader: StatementReader, findings: list[Finding]
+    role: Role, exception: ExceptionSpec, selectors: Selectors, findings: list[Finding]
 ) -> Role:
     grants, excepted = dict(role.grants), dict(role.excepted)
     for selector in exception.allow:
-        statement = reader.exception(role.name, selector)
+        statement = selectors.statement(
+            role.name, "exceptions", selector, selectors.granted("allow", selector)
+        )
         if statement.tools and statement.tools <= role.denies.keys():
             denial = role.denies[min(statement.tools)]
             findings.append(

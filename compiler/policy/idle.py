@@ -11,9 +11,11 @@ from ..model import ids
 from ..model.catalog import Toolbox, Word
 from ..model.findings import Finding
 from ..model.limits import ABOUT_PATHS
-from ..model.policy import LimitSpec, Policy
+from ..model.policy import Policy
 from ..model.roles import Agent
 from ..model.words import quote
+from .keys import KEYS
+from .keys.limits import LIMITS, LimitSpec
 
 # How a .gitignore, a shell or Windows would spell a folder, and what to write instead.
 _NOT_A_FOLDER = {
@@ -42,9 +44,8 @@ def on_gone_tools(policy: Policy, toolbox: Toolbox) -> Iterator[Finding]:
 
 def _binding_selectors(policy: Policy) -> Iterator[Word]:
     for role in policy.roles.values():
-        yield from (*role.deny, *role.ask)
-        for limit in role.limits:
-            yield from limit.tools
+        for key in KEYS:
+            yield from key.binds(key.written_in(role))
     for rule in policy.rules:
         for entry in rule.entries:
             yield from entry
@@ -60,13 +61,13 @@ def on_mistaken_folders(
     policy: Policy, agents: Iterable[Agent], toolbox: Toolbox, root: Path
 ) -> Iterator[Finding]:
     """A folder need not exist, unless it plainly stands for another. `root` is the policy's folder."""
-    limits = [limit for role in policy.roles.values() for limit in role.limits]
+    limits = [limit for role in policy.roles.values() for limit in LIMITS.written_in(role)]
     if not limits:
         return
     bodies = _bodies_by_limit(agents)
     matcher = Matcher(toolbox.tools, toolbox.covers, findings=[])
     for limit in limits:
-        for kind, folders in limit.conditions:
+        for kind, folders in limit.conditions.items():
             for folder in folders if kind in ABOUT_PATHS else ():
                 if os.path.lexists(root / os.path.expanduser(folder)):
                     continue

@@ -10,9 +10,11 @@ from ..formats.schema import schema, validate
 from ..formats.yaml_file import parse_yaml
 from ..model.catalog import Word
 from ..model.findings import BUILT_IN, Finding
-from ..model.policy import AgentSpec, Cap, GroupSpec, Policy, ProfileSpec, RoleSpec, SetSpec, Words
+from ..model.policy import AgentSpec, Policy, ProfileSpec, RoleSpec, SetSpec
+from .keys import KEYS
+from .keys.base import Entry
+from .keys.cap import CAP
 from .load_checks import read_exceptions, read_rules, read_tests
-from .load_limits import read_limits
 
 
 def load_policy(
@@ -73,16 +75,10 @@ def _set(document: Document, name: str) -> SetSpec:
     return SetSpec(at=document.key_at("sets", name), members=members)
 
 
-def _cap(document: Document, value: dict[str, Any], key: str, *path: str) -> Cap | None:
-    if key not in value:
-        return None
-    return Cap(most=int(value[key]), at=document.at(*path, key))
-
-
 def _profile(document: Document, name: str, value: dict[str, Any]) -> ProfileSpec:
     path = ("profiles", name)
     return ProfileSpec(
-        cap=_cap(document, value, "cap", *path),
+        cap=CAP.parse(Entry(document, value, path, findings=[])),
         privileged=value.get("privileged"),
         at=document.key_at(*path),
     )
@@ -91,36 +87,12 @@ def _profile(document: Document, name: str, value: dict[str, Any]) -> ProfileSpe
 def _role(
     document: Document, name: str, value: dict[str, Any], findings: list[Finding]
 ) -> RoleSpec:
-    path = ("roles", name)
-
-    def words(key: str) -> Words:
-        return document.words(value, *path, key)
-
+    entry = Entry(document, value, ("roles", name), findings)
     return RoleSpec(
-        at=document.key_at(*path),
-        extends=words("extends"),
-        profile=document.word(value, *path, "profile"),
-        cap=_cap(document, value, "cap", *path),
-        allow=words("allow"),
-        deny=words("deny"),
-        privileged=words("privileged"),
-        direct=words("direct"),
-        groups=_groups(document, value.get("groups") or {}, *path, "groups"),
-        skills=words("skills"),
-        listing_tokens=_cap(document, value, "listing_tokens", *path),
-        ask=words("ask"),
-        trusted=words("trusted"),
-        limits=tuple(read_limits(document, value, path, findings)),
+        at=document.key_at(*entry.path),
+        extends=document.words(value, *entry.path, "extends"),
+        written={key.name: key.parse(entry) for key in KEYS},
     )
-
-
-def _groups(document: Document, value: dict[str, Any], *path: str) -> dict[str, GroupSpec]:
-    groups = {}
-    for name, entry in value.items():
-        if line := document.word(entry, *path, name, "line"):
-            tools = document.words(entry, *path, name, "tools")
-            groups[name] = GroupSpec(line=line, tools=tools, at=document.key_at(*path, name))
-    return groups
 
 
 def _agent(document: Document, name: str, value: str | dict[str, Any]) -> AgentSpec:

@@ -5,20 +5,26 @@ costs time and memory in proportion to its length.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from copy import copy
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from ..catalog.selectors import advice
 from ..model import ids
 from ..model.catalog import Toolbox, Word
 from ..model.findings import Finding
-from ..model.policy import Cap, Policy, RoleSpec, Skill
-from ..model.roles import DEFAULT_PROFILE, Role, Statement
-from ..model.words import listing, quote
-from .inheritance import Inherited, lowest_cap
+from ..model.policy import Policy, Skill
+from ..model.roles import Role
+from ..model.words import quote
+from .keys import KEYS
+from .keys.base import Context, Draft
 from .load import built_in_policy
 from .profiles import resolve_profiles
-from .statements import OwnStatements, StatementReader, not_grantable
+from .statements import Selectors
+
+# The value of each key of one role, by the key's name.
+_Values = dict[str, Any]
 
 
 class Roles:
@@ -35,11 +41,15 @@ class Roles:
         findings: list[Finding],
         policy_folder: str = ".",
     ) -> None:
-        self._toolbox = toolbox
-        self._skills = skills
         self._findings = findings
-        self._profiles = resolve_profiles(policy.profiles, findings)
-        self._reader = StatementReader(toolbox, findings, policy_folder)
+        self._context = Context(
+            toolbox=toolbox,
+            selectors=Selectors(toolbox, findings),
+            profiles=resolve_profiles(policy.profiles, findings),
+            skills=skills,
+            policy_folder=policy_folder,
+            findings=findings,
+        )
         self._built_in = built_in_policy().roles
         for name in sorted(policy.roles.keys() & self._built_in.keys()):
             help = f"choose another name, with `extends: {name}`"
@@ -73,7 +83,7 @@ class Roles:
     def _resolve(self, in_use: set[str]) -> dict[str, Role]:
         parents_of = self._parents_first()
         children_left = Counter(parent for parents in parents_of.values() for parent in parents)
-        waiting: dict[str, Inherited] = {}
+        waiting: dict[str, _Values] = {}
         resolved = {}
         for name, parent_names in parents_of.items():
             parents = [waiting[parent] for parent in parent_names]
@@ -82,16 +92,17 @@ class Roles:
                 if not children_left[parent]:
                     del waiting[parent]
             if not parents:
-                role = Inherited()
+                values = {key.name: key.empty() for key in KEYS}
             elif parent_names[0] in waiting:
-                role = parents[0].copy()
+                values = {key: copy(value) for key, value in parents[0].items()}
             else:
-                role = parents[0]
-            self._inherit(name, role, parents)
+                values = parents[0]
+            draft = Draft(name, self._specs[name], name in self._built_in, self._context, values)
+            _complete(draft, parents[1:])
             if children_left[name]:
-                waiting[name] = role
+                waiting[name] = values
             if name in in_use:
-                resolved[name] = self._without_denied(name, role)
+                resolved[name] = _settled(draft)
         return resolved
 
     def _parents_first(self) -> dict[str, list[str]]:
@@ -113,108 +124,40 @@ class Roles:
             )
             return {name: [] for name in parents}
 
-    def _inherit(self, name: str, role: Inherited, parents: list[Inherited]) -> None:
-        """`role` starts as the first parent, and gains the other parents and its own statements."""
-        spec = self._specs[name]
-        own = self._reader.read(name, spec, built_in=name in self._built_in)
-        for parent in parents[1:]:
-            role.add_parent(parent)
-            self._add_skills(role, parent.skills.values())
-        role.add_own(own)
-        for entry in spec.skills:
-            bundle = self._skills.get(entry.text, ())
-            self._add_skills(role, [skill._replace(at=entry.at) for skill in bundle])
-        role.profile = self._profile(name, spec, parents)
-        role.cap = lowest_cap([spec.cap, role.cap])
-        role.listing_tokens = lowest_cap([spec.listing_tokens, role.listing_tokens])
-        self._findings += self._beyond_profile(name, spec, role)
-        self._findings += self._direct_without_grant(own, role)
 
-    def _add_skills(self, role: Inherited, skills: Iterable[Skill]) -> None:
-        for skill in skills:
-            held = role.skills.setdefault(skill.name, skill)
-            if held.digest != skill.digest:
-                message = f"two different skills are named {quote(skill.name)}"
-                self._findings.append(
-                    Finding(rule=ids.SKILL, message=message, at=skill.at, help="rename one")
-                )
+def _complete(draft: Draft, other_parents: list[_Values]) -> None:
+    """A draft starts as its first parent, and gains the other parents and what it says itself."""
+    for key in KEYS:
+        value = draft[key]
+        for parent in other_parents:
+            value = key.inherit(value, parent[key.name], draft)
+        draft.values[key.name] = key.add_own(value, key.written_in(draft.spec), draft)
+    for key in KEYS:
+        draft.context.findings.extend(key.check(draft))
 
-    def _profile(self, name: str, spec: RoleSpec, parents: list[Inherited]) -> str | None:
-        if spec.profile:
-            text = spec.profile.text
-            if text in self._profiles:
-                return text
-            help = advice(text, self._profiles, "define it under `profiles`", self._findings)
-            message = f"no such profile {quote(text)}"
-            self._findings.append(
-                Finding(rule=ids.UNKNOWN_NAME, message=message, at=spec.profile.at, help=help)
-            )
-        profiles = {parent.profile for parent in parents if parent.profile}
-        if len(profiles) > 1 and not spec.profile:
-            message = (
-                f"the parents of role {quote(name)} have different profiles: {listing(profiles)}"
-            )
-            help = "give the role its own `profile`"
-            self._findings.append(Finding(rule=ids.POLICY, message=message, at=spec.at, help=help))
-        return min(profiles, default=None)
 
-    def _beyond_profile(self, name: str, spec: RoleSpec, role: Inherited) -> Iterator[Finding]:
-        profile_name = role.profile or DEFAULT_PROFILE
-        profile = self._profiles[profile_name]
-        if spec.cap and profile.cap and spec.cap.most > profile.cap.most:
-            most = profile.cap.most
-            message = f"`cap` can only lower that of profile {quote(profile_name)}, which is {most}"
-            yield Finding(rule=ids.CAP, message=message, at=spec.cap.at, help=f"use at most {most}")
-        if profile.privileged:
-            return
-        for tool, statement in sorted(role.privileged.items()):
-            if tool not in role.denies:
-                message = f"role {quote(name)} has profile {quote(profile_name)}, which permits no `privileged` tool"
-                help = f"remove {quote(tool)}, or change the profile: see `amac explain --rule {ids.PRIVILEGED_ROUTE}`"
-                yield Finding(
-                    rule=ids.PRIVILEGED_ROUTE,
-                    message=message,
-                    at=statement.at,
-                    help=help,
-                    tool=tool,
-                )
-
-    def _direct_without_grant(self, own: OwnStatements, role: Inherited) -> Iterator[Finding]:
-        for tool, statement in own.direct.items():
-            if tool not in role.grants:
-                selector = Word(text=tool, at=statement.at)
-                yield not_grantable(self._toolbox.tools[tool], selector, "direct")
-
-    def _without_denied(self, name: str, role: Inherited) -> Role:
-        def kept(statements: Mapping[str, Statement]) -> dict[str, Statement]:
-            return {tool: each for tool, each in statements.items() if tool not in role.denies}
-
-        groups = {}
-        for group_name, group in role.groups.items():
-            tools = group.tools.difference(role.denies)
-            if tools:
-                groups[group_name] = group._replace(tools=tools)
-        at = self._specs[name].at
-        profile = role.profile or DEFAULT_PROFILE
-        cap = lowest_cap([role.cap, self._profiles[profile].cap]) or Cap(most=0, at=at)
-        return Role(
-            name=name,
-            profile=profile,
-            cap=cap.most,
-            at=at,
-            cap_at=cap.at,
-            built_in=name in self._built_in,
-            grants=kept(role.grants),
-            denies=dict(role.denies),
-            privileged=frozenset(kept(role.privileged)),
-            direct=kept(role.direct),
-            groups=groups,
-            asks=kept(role.asks),
-            trusted=kept(role.trusted),
-            limits=tuple(role.limits),
-            skills=dict(role.skills),
-            listing_tokens=role.listing_tokens,
-        )
+def _settled(draft: Draft) -> Role:
+    """The keys that every runtime works with have fields. Any other stays in `values`."""
+    values = {key.name: key.settle(draft) for key in KEYS}
+    cap = values.pop("cap")
+    return Role(
+        name=draft.name,
+        at=draft.spec.at,
+        built_in=draft.built_in,
+        profile=values.pop("profile"),
+        cap=cap.most,
+        cap_at=cap.at,
+        grants=values.pop("allow"),
+        denies=values.pop("deny"),
+        privileged=frozenset(values.pop("privileged")),
+        direct=values.pop("direct"),
+        groups=values.pop("groups"),
+        asks=values.pop("ask"),
+        limits=values.pop("limits"),
+        skills=values.pop("skills"),
+        listing_tokens=values.pop("listing_tokens"),
+        values=values,
+    )
 
 
 def _given_to_agents(policy: Policy) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..model.policy import ExceptionSpec
 from ..model.surface import Names
+from ..policy.keys.trusted import TRUSTED
 from .graph import Graph
 from .prove import Proof
 from .subjects import Peers
@@ -21,7 +22,7 @@ class Trust(NamedTuple):
 def trusted_by(peers: Peers, graph: Graph) -> Names:
     """Their helpers' too."""
     roles = [each.role for each in (peers, *graph.helpers[peers])]
-    return graph.toolbox.in_few_names(tool for role in roles for tool in role.trusted)
+    return graph.toolbox.in_few_names(tool for role in roles for tool in TRUSTED.of(role))
 
 
 def trusts(graph: Graph, only: Collection[str] = ()) -> list[Trust]:

@@ -6,6 +6,7 @@ from ..model.findings import Location
 from ..model.host_tools import HOST_TOOLS
 from ..model.roles import Statement
 from ..model.words import quote
+from ..policy.keys.trusted import TRUSTED
 from .graph import LISTED, Graph
 from .subjects import Peers
 
@@ -81,7 +82,7 @@ def status_of(tool: str, exposure: str | None, peers: Peers, graph: Graph) -> To
     terms = tuple(sorted(conditions(peers, tool)))
     if terms:
         reason += f"; only if {' and '.join(terms)}"
-    if trust := peers.role.trusted.get(tool):
+    if trust := TRUSTED.of(peers.role).get(tool):
         reason += f"; trusted to go round safeguards by {_statement(trust)}"
     found = ToolStatus(
         tool=tool,

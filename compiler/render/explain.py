@@ -11,7 +11,7 @@ from ..model.ids import Description
 from ..model.policy import ExceptionSpec
 from ..model.words import count, printable, quote
 from ..operations.reviewing.explain import Explanation
-from ..proof.accepted import trusted_by
+from ..policy.keys import role_lines
 from ..proof.graph import Graph
 from ..proof.status import ToolStatus
 from ..proof.subjects import Peers
@@ -117,8 +117,6 @@ def agent_text(explanation: Explanation, agent: str) -> str:
         _cap_text(peers),
         _tokens_text(peers, graph),
     ]
-    if role.listing_tokens:
-        lines.append(f"listing_tokens: {role.listing_tokens.most:,} ({role.listing_tokens.at})")
     if surface.hosts:
         lines.append(f"host: {', '.join(surface.hosts)}")
     for server in surface.servers:
@@ -129,10 +127,7 @@ def agent_text(explanation: Explanation, agent: str) -> str:
             lines.append(f"a call to server {quote(server.name)} is given up after {seconds} s")
     if surface.helper_tools:
         lines.append(f"helper: {printable(', '.join(sorted(surface.helper_tools)))}")
-    if trusted := trusted_by(peers, graph):
-        lines.append(f"trusted: {printable(', '.join(sorted(trusted)))}")
-    if role.skills:
-        lines.append(f"skills: {', '.join(sorted(role.skills))}")
+    lines += role_lines(role, graph.toolbox)
     text = "\n".join(lines) + "\n\n" + table(["tool", "exposure", "why", "where"], rows)
     return text + "\nEvery other tool was never granted.\n" + _closing(explanation)
 

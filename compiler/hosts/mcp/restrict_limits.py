@@ -10,6 +10,7 @@ from ...model.host_tools import HOST_TOOLS
 from ...model.limits import ABOUT_PATHS, is_declared
 from ...model.roles import LimitStatement, Role
 from ...model.words import listing, nearest, quote
+from ...policy.keys.trusted import TRUSTED
 
 
 def limit_faults(role: Role, toolbox: Toolbox) -> Iterator[Finding]:
@@ -41,7 +42,9 @@ def _fault(message: str, statement: LimitStatement, help: str | None) -> Finding
 
 
 def _open_host_tools(statement: LimitStatement, role: Role) -> frozenset[str]:
-    return statement.tools.intersection(HOST_TOOLS).difference(role.denies, role.asks, role.trusted)
+    return statement.tools.intersection(HOST_TOOLS).difference(
+        role.denies, role.asks, TRUSTED.of(role)
+    )
 
 
 def _unknown_arguments(statement: LimitStatement, matched: list[Tool]) -> Iterator[Finding]:
@@ -67,7 +70,7 @@ def _unlimited_tools(
     for tool in granted:
         declared = tool.arguments or ()
         is_bound = any(is_declared(each.text, declared) for each in statement.arguments)
-        if is_bound or tool.name in role.asks or tool.name in role.trusted:
+        if is_bound or tool.name in role.asks or tool.name in TRUSTED.of(role):
             continue
         message = f"has a limit on {quote(tool.name)}, which takes none of the limit's arguments"
         help = f"add `deny: [{tool.name}]` to role {quote(role.name)}, "

@@ -8,6 +8,7 @@ from ...model import host_tools
 from ...model.catalog import EFFECTS, Tool
 from ...model.limits import ABOUT_PATHS, Limit, Terms
 from ...model.surface import Names
+from ...policy.keys.trusted import TRUSTED
 from ..flows import at_one_address
 from ..graph import Graph
 from ..subjects import Peers
@@ -91,7 +92,7 @@ class DoorFinder:
 
     def unguarded(self, peers: Peers) -> Names:
         """The agents' tools that nobody is asked about, and that their role does not trust."""
-        trusted = self._toolbox.with_aliases(peers.role.trusted)
+        trusted = self._toolbox.with_aliases(TRUSTED.of(peers.role))
         return peers.surface.held - peers.surface.asked - trusted
 
     def open_doors(self, peers: Peers, protected: Mapping[Protected, Names]) -> OpenDoors:
