@@ -8,8 +8,9 @@ from ..model.catalog import Word
 from ..model.host_tools import HOST_TOOLS
 from ..model.policy import AgentSpec
 from ..model.roles import LEADER_PROFILE, Agent, Role
-from ..model.weakening import ToolMatch, Weakening
+from ..model.weakening import Weakening
 from ..model.words import listing, quote
+from ..policy.keys import role_weakenings
 from ..policy.roles import Roles
 from .agents import places
 from .safeguards import Safeguards, Sides
@@ -20,46 +21,6 @@ def weakened(sides: Sides) -> Iterator[Weakening]:
     yield from _of_hosts_left(sides)
     yield from _of_unused_roles(sides)
     yield from _of_profiles(sides.old, sides.new)
-
-
-def role_weakenings(was: Role, now: Role, tools: ToolMatch) -> list[Weakening]:
-    return [each for key in (_deny, _cap, _ask, _limits, _trusted) for each in key(was, now, tools)]
-
-
-def _deny(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
-    if lifted := tools.now(was.denies).difference(now.denies):
-        message = f"no longer denied: {listing(tools.new.in_few_names(lifted), 6)}"
-        yield Weakening(kind="deny", message=message, at=now.at)
-
-
-def _cap(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
-    if now.cap > was.cap:
-        message = f"the cap goes up from {was.cap} to {now.cap}"
-        yield Weakening(kind="cap", message=message, at=now.cap_at)
-
-
-def _ask(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
-    if dropped := tools.now(was.asks).difference(now.asks, now.denies):
-        message = f"no longer under `ask`: {listing(tools.new.in_few_names(dropped), 6)}"
-        yield Weakening(kind="ask", message=message, at=now.at)
-
-
-def _limits(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
-    tools_of = defaultdict(set)
-    for old_name in was.tools_with_terms:
-        before = was.terms(old_name, tools.old).limits
-        for name in tools.now([old_name]).difference(now.denies):
-            for limit in tools.lost_limits(before, now.terms(name, tools.new).limits):
-                tools_of[limit].add(name)
-    for limit, names in sorted(tools_of.items()):
-        message = f"the limit that {limit.words} is wider or gone on {listing(names, 4)}"
-        yield Weakening(kind="limits", message=message, at=now.at)
-
-
-def _trusted(was: Role, now: Role, tools: ToolMatch) -> Iterator[Weakening]:
-    if added := now.trusted.keys() - tools.now(was.trusted):
-        message = f"newly trusted: {listing(tools.new.in_few_names(added), 6)}"
-        yield Weakening(kind="trusted", message=message, at=now.trusted[min(added)].at)
 
 
 def _of_agents(sides: Sides) -> Iterator[Weakening]:

@@ -287,8 +287,9 @@ UNTRACKED = _register(
 ROLLED_BACK = _register(
     "rolled-back",
     "An agent's artifact is an earlier one.",
-    """It was proved against today's caps, classes, denials and rules, and may differ in its
-    grants. Make the policy agree, or end the rollback with `amac compile --force --agent NAME`.""",
+    """It was proved against today's caps, classes, denials and rules, and may differ only in its
+    grants: an older server, pin, mark or last day is an error. Make the policy agree, or end the
+    rollback with `amac compile --force --agent NAME`.""",
 )
 
 # What is deployed.

@@ -12,6 +12,7 @@ from ..model.findings import BUILT_IN, BadInput, Finding, Location
 from ..model.policy import Policy, Skill
 from ..model.words import nearest, quote
 from .amm import built_in_skills, first_release_skills, released_digests
+from .keys.skills import SKILLS
 from .skill_header import NAME, read_header
 
 MAX_FILES = 1000
@@ -23,7 +24,7 @@ def load_skills(policy: Policy, folder: Path, findings: list[Finding]) -> dict[s
     """The skills behind each entry of a `skills` list: one, or a bundle."""
     loaded: dict[str, list[Skill]] = {}
     for role in policy.roles.values():
-        for entry in role.skills:
+        for entry in SKILLS.written_in(role):
             if entry.text in loaded:
                 continue
             try:

@@ -20,6 +20,7 @@ from ...model.server import (
     server_texts,
 )
 from ...model.words import listing, quote
+from ...policy.keys.groups import GROUPS
 from ..restrict import refuse, without_server
 from .adapter_files import TOOL_NAME, line_fault
 from .facts import ADAPTER, LAUNCHER, PI, TRADITIONAL
@@ -130,12 +131,13 @@ def reserved_names(toolbox: Toolbox) -> Iterator[Finding]:
 
 def group_faults(policy: Policy) -> Iterator[Finding]:
     for role in policy.roles.values():
-        for name, group in role.groups.items():
+        for group in GROUPS.written_in(role):
+            name = group.name.text
             if name in (ADAPTER.server_group, LAUNCHER.group):
                 yield Finding(
                     rule=ids.POLICY,
                     message=f"group name `{name}` is reserved",
-                    at=group.at,
+                    at=group.name.at,
                     help="rename it",
                 )
             if fault := line_fault(group.line.text):

@@ -18,7 +18,7 @@ from ...model.words import listing, quote
 from ...sessions.activity import Activation, Activity, Session
 from ...sessions.lines import INVALID, moment
 from .facts import ADAPTER, PI
-from .places import user_folder
+from .places import user_folders
 from .session_entries import (
     as_mapping,
     as_mappings,
@@ -41,11 +41,13 @@ class PiSessions:
         # Pi names the folder after the working folder as it saw it, which `--base` does not change.
         as_pi_saw_it = layout
         if layout.team:
-            as_pi_saw_it = layout._replace(base=Path(layout.team.settings["base"]))
+            as_pi_saw_it = layout._replace(base=Path(layout.team.base))
         folders = [body / "sessions"]
         for working_folder in {body, as_pi_saw_it.folder_of(agent) or body}:
             name = re.sub(r"[/:]", "-", working_folder.as_posix().lstrip("/"))
-            folders.append(user_folder(layout, body) / "sessions" / f"--{name}--")
+            folders += [
+                each / "sessions" / f"--{name}--" for each in user_folders(agent, layout, body)
+            ]
         return [glob.escape(str(folder)) + "/*.jsonl" for folder in folders]
 
     def read(self, path: str, activity: Activity) -> None:

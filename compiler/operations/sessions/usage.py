@@ -228,4 +228,4 @@ def _notes(agents: Mapping[str, int], activities: Mapping[str, Activity]) -> Ite
     if bad := sum(activity.bad_lines for activity in activities.values()):
         yield f"skipped {count(bad, 'line')} of broken JSON"
     if cut := sum(activity.incomplete for activity in activities.values()):
-        yield f"Pi recorded only part of the nested calls of {count(cut, 'script')}, so counts may be low"
+        yield f"the log has only part of the nested calls of {count(cut, 'script')}, so counts may be low"
