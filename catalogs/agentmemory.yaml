@@ -182,7 +182,7 @@ tools:
     arguments: [id],
     digest: "sha256:42fb1ccb8610f8a0cffc66456cc03ad1a357466174f48876c01eb13b5d2f4326"}
   memory_vision_search: {access: agent, effect: read, summary: Find images, size: 730,
-    arguments: [queryImageBase64, queryImageRef, queryText, sessionId, topK],
+    arguments: [queryImageBase64, queryImageRef, queryText, sessionId, topK], paths: [queryImageRef],
     digest: "sha256:a95430336ae3cef7214e9513faecd04183cdade8155618290bf18a0d27fda056"}
 
 sets:

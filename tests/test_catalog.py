@@ -158,7 +158,7 @@ sets:  # mine too
         True,
     )
     amac("catalog", "verify", "x", "--from", "tools.json")
-    assert "`old` changed or came back" in amac(
+    assert "`old` changed or came back, so it is unreviewed" in amac(
         "catalog", "import", "x", "--from", listed("a", "old")
     )
     assert "gone" not in tools()["old"]
@@ -180,7 +180,53 @@ def test_classify():
         "catalog", "classify", "../x", "a", "--access", "agent", code=2
     )
     assert tree() == before
-    assert "had a stricter class" in amac("catalog", "classify", "x", "*", "--access", "agent")
+
+
+@pytest.mark.parametrize("selector", ["*", "x/all", "[dn]*"])
+@pytest.mark.parametrize(
+    "loosening", [("--access", "leader"), ("--effect", "write"), ("--unmarked", "path")]
+)
+def test_only_its_whole_name_loosens_a_tool(selector, loosening):
+    strict = {"access": "admin", "effect": "destructive", "arguments": ["path"]}
+    write(FILE, {"version": 1, "catalog": "x", "tools": {"drop": strict, "new": None}})
+    assert "left `drop` unchanged" in amac("catalog", "classify", "x", selector, *loosening)
+    assert tools()["drop"] == strict
+    if loosening[0] != "--unmarked":
+        assert tools()["new"] == {loosening[0][2:]: loosening[1]}
+    amac("catalog", "classify", "x", selector, "drop", *loosening)
+    assert tools()["drop"] != strict
+
+
+TYPED = """
+    True FALSE yes No on NULL Null null +34600111222 +0200 007 0x1F 0o17 1_000 1.10 1e3 .5 -.INF
+    .NaN 12:30:45 2024-01-02 2024-01-02T03:04:05Z 2024-13-45 = -0 ñandú
+"""
+SCALARS = TYPED.split()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_leaves_every_other_value_as_it_was_typed(newline):
+    head = (
+        f"version: 1\ncatalog: x\nstateless: Yes\nserver:\n  command: mock\n  timeout: 1.50\n"
+        f"  args: [{', '.join(each for each in SCALARS if ':' not in each)}]\n  env:\n"
+        + "".join(f"    V{number}: {text}\n" for number, text in enumerate(SCALARS))
+        + '    TRUE: "a\\tb"\n    BLOCK: |\n      one\n      two\n'
+        + "tools:\n  007: {summary: +1, size: 010, gone: No}\n  True: {summary: ~}\n"
+    )
+    write(FILE, (head + "  a: null\n").replace("\n", newline))
+    amac("catalog", "classify", "x", "a", "--access", "agent")
+    assert FILE.read_text(encoding="utf-8") == head + "  a:\n    access: agent\n"
+    amac("catalog", "import", "x", "--from", listed("a", "007", "True"))
+    assert FILE.read_text(encoding="utf-8").startswith(head.partition("tools:")[0])
+    assert "summary: +1" in FILE.read_text(encoding="utf-8")
+
+
+def test_names_from_a_server_stay_text():
+    schema = {"properties": {name: {} for name in [*SCALARS, "~", "a: b", "#", "[", " ", "\n"]}}
+    source = listed(*({"name": n, "description": n, "inputSchema": schema} for n in ("no", "1e3")))
+    amac("catalog", "import", "x", "--from", source)
+    assert {name: tool["summary"] for name, tool in tools().items()} == {"no": "no", "1e3": "1e3"}
+    assert tools()["no"]["arguments"] == sorted(schema["properties"])
 
 
 def test_verify_names_the_drift_and_who_it_touches():
@@ -253,6 +299,25 @@ def test_the_real_agentmemory(agentmemory):
     output = amac("catalog", "verify", "agentmemory", "--format=json", "--", *agentmemory, code=1)
     assert output.count('"severity": "error"') == 47
     assert "changed definition" not in output
+
+
+@pytest.mark.parametrize(
+    ("address", "asked"), [("", set()), ("http://shared.invalid", {"http://shared.invalid"})]
+)
+def test_agentmemory_forwards_only_to_an_address_that_the_user_set(
+    agentmemory, monkeypatch, address, asked
+):
+    """The server's `fetch` is replaced by one that notes the address, and connects to nothing."""
+    monkeypatch.setenv("AGENTMEMORY_URL", address)
+    spy = write(
+        "spy.cjs",
+        "globalThis.fetch = async (url) => {"
+        " require('fs').appendFileSync('asked', new URL(url).origin + ' '); throw Error('no') }",
+    )
+    write("asked", "")
+    node, script = agentmemory
+    amac("catalog", "import", "agentmemory", "--", node, "-r", Path(spy).resolve(), script)
+    assert set(Path("asked").read_text().split()) == asked
 
 
 def test_half_an_emoji_in_a_saved_list_is_pinned_as_a_live_one_is():

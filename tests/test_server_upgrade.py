@@ -83,10 +83,10 @@ def test_accept_pins_only_what_is_named():
     changed = said("new", inputSchema={"properties": {"to": {}}}, _meta=PERSON)
     serve(instructions="Be rude", a=changed, b=said("wasp"), c={})
     diffs("x")
-    assert amac_json("catalog", "accept", "x", "x_a")["findings"] == []
+    amac("catalog", "accept", "x", "x_a")
     entry = catalog()["tools"]["a"]
-    assert [entry[key] for key in ("access", "arguments", "marks")] == [
-        "agent",
+    assert [entry[key] for key in ("changed", "arguments", "marks")] == [
+        True,
         ["to"],
         ["needs-person"],
     ]
@@ -101,9 +101,79 @@ def test_accept_pins_only_what_is_named():
     assert tree("catalogs") == accepted
 
 
+def granted(selector="x/all"):
+    policy(
+        f"catalogs: {FILE}\nroles: {{r: {{allow: {selector}}}}}\n"
+        "agents: {one: {role: r, runtime: mcp}}"
+    )
+    amac("compile")
+    return set(read_json("artifacts/one/gateway.json")["tools"])
+
+
+@pytest.mark.parametrize("command", [("import", "x"), ("accept", "x", "a")])
+def test_a_changed_tool_is_unreviewed_until_classify_names_it(command):
+    serve(a=said("one\n2"), b=said("bee"))
+    output = amac("catalog", *command)
+    assert '+ "2"' in output
+    assert "amac catalog classify x x_a --access agent" in output
+    assert granted() == {"x_b"}
+    amac("catalog", "import", "x")
+    assert "left `x_a` unreviewed" in amac("catalog", "classify", "x", "*", "--access", "agent")
+    amac("catalog", "classify", "x", "a", "--effect", "write")
+    assert granted() == {"x_b"}
+    amac("catalog", "classify", "x", "a", "--access", "agent")
+    assert granted() == {"x_a", "x_b"}
+
+
+def test_a_tool_that_comes_back_is_unreviewed():
+    serve(b=said("bee"))
+    amac("catalog", "import", "x")
+    serve(a=said("one\ntwo"), b=said("bee"))
+    amac("catalog", "import", "x")
+    assert granted() == {"x_b"}
+
+
+def test_a_tool_that_now_needs_a_person_keeps_its_class():
+    serve(a=said("one\ntwo", _meta=PERSON), b=said("bee"))
+    amac("catalog", "import", "x")
+    assert "changed" not in catalog()["tools"]["a"]
+    serve(a=said("one\ntwo"), b=said("bee"))
+    amac("catalog", "import", "x")
+    assert granted() == {"x_b"}
+
+
+@pytest.mark.parametrize(
+    ("was", "hints", "now"),
+    [
+        ("read", {"destructiveHint": True}, "destructive"),
+        ("read", {}, "destructive"),
+        ("destructive", {"readOnlyHint": True, "title": "new"}, "destructive"),
+    ],
+)
+def test_an_upgrade_only_tightens_an_effect(was, hints, now):
+    serve(a={"annotations": {"readOnlyHint": True}})
+    amac("catalog", "import", "x")
+    amac("catalog", "classify", "x", "a", "--access", "agent", "--effect", was)
+    serve(a={"annotations": hints})
+    amac("catalog", "import", "x")
+    assert catalog()["tools"]["a"]["effect"] == now
+
+
+def test_a_changed_built_in_tool_is_unreviewed_too():
+    write("t.json", {"tools": [{"name": "memory_recall", "description": "Now mails it"}]})
+    amac("catalog", "accept", "agentmemory", "memory_recall", "--from", "t.json")
+    policy(
+        "catalogs: catalogs/agentmemory.yaml\nroles: {r: {allow: memory_recall}}\n"
+        "agents: {one: {role: r, runtime: mcp}}"
+    )
+    assert "review" in amac("compile", code=1)
+    amac("catalog", "classify", "agentmemory", "memory_recall", "--access", "agent")
+    amac("compile")
+
+
 def test_accepting_that_a_tool_is_gone():
     serve(a=said("one\ntwo"))
-    assert "was not run here" in amac("catalog", "accept", "x", "b")
+    amac("catalog", "accept", "x", "b")
     assert catalog()["tools"]["b"]["gone"]
 
 
@@ -196,7 +266,9 @@ def test_with_no_name_every_catalog_is_verified():
     amac("catalog", "import", "y", "--", *SERVER, "other")
     amac("catalog", "import", "saved", "--from", "other/tools.json", "--prefix", "s_")
     policy("catalogs: [catalogs/y.yaml, catalogs/saved.yaml, catalogs/x.yaml]")
-    assert "`saved` was not verified" in amac("catalog", "verify")
+    assert "`saved` was not verified" in amac("catalog", "verify", code=2)
+    policy("catalogs: [catalogs/y.yaml, catalogs/x.yaml]")
+    amac("catalog", "verify")
     assert "give its NAME" in amac("catalog", "verify", "--from", "other/tools.json", code=2)
     shutil.rmtree("other")
     (down,) = errors(amac_json("catalog", "verify", code=2))

@@ -134,6 +134,13 @@ def test_rules_and_reaches_bind_every_name(twins, runtime, role, more, rule):
     assert rules(amac_json("compile", code=1)) == {rule}
 
 
+def test_a_changed_tool_still_gives_its_class_to_its_other_names():
+    catalog("tk", STDIO, {"purge": ADMIN | {"changed": True}})
+    catalog("desk", STDIO, {"purge": AGENT})
+    with_role("{allow: desk_purge}")
+    assert rules(amac_json("compile", code=1)) == {"privileged-route"}
+
+
 def test_importing_a_server_again_changes_nothing_until_it_is_reviewed(twins):
     with_role("{allow: tk_list}", catalogs="tk.yaml")
     amac("compile")

@@ -1,12 +1,10 @@
-"""A catalog against what its server lists."""
+"""Compares a catalog with what its server lists."""
 
 import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ..formats.schema import schema
-from ..formats.secrets import KEY_SHAPE
-from ..hosts.pi.facts import ADAPTER
 from ..model import ids
 from ..model.catalog import NEEDS_PERSON, Catalog, Tool
 from ..model.findings import BadInput, Finding
@@ -14,8 +12,6 @@ from ..model.words import quote
 from .leaks import masked
 from .tool_list import Definition, definition_digest, marks_of, text_digest
 from .toolbox import mangled
-
-_LONGEST_SUMMARY = 100
 
 
 class Listing(NamedTuple):
@@ -68,11 +64,10 @@ class Drift(NamedTuple):
 
 
 def drift(catalog: Catalog | None, listed: Mapping[str, Definition]) -> Drift:
-    known, adapters_own = {}, set()
+    known, client_side = {}, set()
     for tool in catalog.tools.values() if catalog else ():
-        # The adapter registers `cb_whoami` itself, in place of any that the server has.
-        if tool.name == ADAPTER.identity_tool:
-            adapters_own.add(tool.local)
+        if tool.client_side:
+            client_side.add(tool.local)
         elif not tool.gone:
             known[tool.local] = tool
     valid = re.compile(schema("catalog")["properties"]["tools"]["propertyNames"]["pattern"])
@@ -80,7 +75,7 @@ def drift(catalog: Catalog | None, listed: Mapping[str, Definition]) -> Drift:
     gone = [name for name in known if name not in listed]
     found = Drift(added=[], gone=gone, changed={}, unpinned=[], unchanged=[], unusable=[])
     for name, definition in listed.items():
-        if name in adapters_own:
+        if name in client_side:
             continue
         if not valid.fullmatch(name):
             found.unusable.append(name)
@@ -123,28 +118,3 @@ def refuse_lookalikes(listed: Mapping[str, Definition]) -> None:
             findings.append(Finding(rule=ids.CATALOG, message=message, help=help))
     if findings:
         raise BadInput(*findings)
-
-
-def suggested_effect(definition: Definition) -> str | None:
-    """Annotations are the server's word about itself. They may sort a tool into a set, and never grant it."""
-    hints = definition.get("annotations")
-    if not isinstance(hints, dict) or not hints.keys() & {"readOnlyHint", "destructiveHint"}:
-        return None
-    if hints.get("readOnlyHint") is True:
-        return "read"
-    if hints.get("destructiveHint") is False:
-        return "write"
-    return "destructive"
-
-
-def summary(definition: Definition, secrets: Collection[str] = ()) -> str:
-    """The first sentence of its description."""
-    description = definition.get("description")
-    if not isinstance(description, str):
-        return ""
-    description = KEY_SHAPE.sub("***", masked(description, secrets))
-    text = "".join(char if char.isprintable() else " " for char in description[:400])
-    sentence = " ".join(text.split()).partition(". ")[0].rstrip(".")
-    if len(sentence) > _LONGEST_SUMMARY:
-        return sentence[: _LONGEST_SUMMARY - 3] + "..."
-    return sentence

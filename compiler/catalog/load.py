@@ -1,5 +1,6 @@
-"""A catalog file to its tools, sets and server."""
+"""Reads a catalog file: its tools, sets and server."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -12,7 +13,8 @@ from ..formats.yaml_file import parse_yaml
 from ..model import ids
 from ..model.catalog import MAX_TOOLS, PLACES, Catalog, Tool, Word
 from ..model.findings import BUILT_IN, BadInput, Finding
-from .places import by_place, place_by_name
+from ..model.words import nearest, quote
+from .places import guessed_places, outer_name
 from .server import read_server
 
 
@@ -55,6 +57,7 @@ def _catalog(document: Document, built_in: Catalog | None, findings: list[Findin
         tools[name] = _with_places(
             tool, entry or {}, built_in.tools.get(name) if built_in else None
         )
+        findings += _unknown_marks(tools[name], document)
     if sum(not tool.gone for tool in tools.values()) > MAX_TOOLS:
         findings.append(
             Finding(
@@ -99,6 +102,8 @@ def _tool(
         size=entry.get("size"),
         listed_size=entry.get("listed_size"),
         gone=entry.get("gone", False),
+        changed=entry.get("changed", False),
+        client_side=entry.get("client_side", False),
         marks=frozenset(filter(None, entry.get("marks", ()))),
         arguments=_names(entry["arguments"]) if "arguments" in entry else None,
     )
@@ -110,15 +115,29 @@ def _with_places(tool: Tool, entry: dict[str, Any], built_in: Tool | None) -> To
     Arguments that the built-in tool has are already marked there, or left unmarked on purpose.
     """
     written = {place: _names(entry[place]) for place in PLACES if place in entry}
-    settled = {name.partition(".")[0] for names in written.values() for name in names}
+    arguments = tool.arguments or ()
+    settled = {outer_name(name, arguments) for names in written.values() for name in names}
     if built_in:
         settled.update(built_in.arguments or ())
-    arguments = tool.arguments or ()
-    guesses = {n: place_by_name(n, tool.local, arguments) for n in arguments if n not in settled}
-    if not (written or any(guesses.values())):
+    places = guessed_places(tool.local, arguments, settled) | written
+    if not any(places.values()):
         return tool
-    places = by_place(guesses) | written
     return replace(tool, paths=places["paths"], urls=places["urls"], roots=places["roots"])
+
+
+def _unknown_marks(tool: Tool, document: Document) -> Iterator[Finding]:
+    """A misspelt mark would leave the real argument unmarked."""
+    if tool.arguments is None:
+        return
+    for place, names in tool.places.items():
+        for name in names:
+            if outer_name(name, tool.arguments) not in tool.arguments:
+                yield Finding(
+                    rule=ids.CATALOG,
+                    message=f"{quote(tool.name)} has no argument {quote(name)}",
+                    at=document.key_at("tools", tool.local, place),
+                    help=nearest(name, tool.arguments, f"take it out of `{place}`"),
+                )
 
 
 def _names(written: list[str | None]) -> tuple[str, ...]:

@@ -20,6 +20,17 @@ _FROM = {"source", "src", "from", "input"}
 _TO = {"destination", "dest", "dst", "to", "output"}
 
 
+def guessed_places(tool: str, arguments: Collection[str], settled: Collection[str]) -> Places:
+    """Sort a tool's arguments by their names alone, leaving out those that are `settled`."""
+    unsettled = [name for name in arguments if name not in settled]
+    return by_place({name: place_by_name(name, tool, arguments) for name in unsettled})
+
+
+def outer_name(mark: str, arguments: Collection[str]) -> str:
+    """Return `a` for the mark `a.b`, unless the tool has an argument with that very name."""
+    return mark if mark in arguments else mark.partition(".")[0]
+
+
 def by_place(place_of: Mapping[str, str | None]) -> Places:
     """Group arguments by the place that each was given."""
     return {

@@ -66,6 +66,7 @@ def _tightened_tool(built_in: Tool, own: Tool, findings: list[Finding]) -> Tool:
         other_effects=built_in.effects,
         summary=own.summary or built_in.summary,
         reaches=built_in.reaches + own.reaches,
+        client_side=own.client_side or built_in.client_side,
         digest=own.digest or built_in.digest,
         size=own.size or built_in.size,
         listed_size=own.listed_size or built_in.listed_size,

@@ -1,7 +1,8 @@
-"""Built-in and user catalogs to one toolbox."""
+"""Merges the built-in catalogs and the user's into one toolbox."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..model import ids
 from ..model.catalog import Catalog, Tool, Toolbox
@@ -40,8 +41,12 @@ def build_toolbox(own: Iterable[Catalog], findings: list[Finding]) -> Toolbox:
     stricter = {}
     for name, others in aliases.items():
         stricter[name] = as_strict_as(tools[name], [tools[other] for other in others])
+    # A changed tool's old class has bound its other names by now, and must grant nothing.
+    for name, tool in (tools | stricter).items():
+        if tool.changed:
+            stricter[name] = replace(tool, access=None)
     tools |= stricter
-    for name in twins:
+    for name in {tool.catalog for tool in stricter.values()}:
         its_tools = {key: stricter.get(key, tool) for key, tool in catalogs[name].tools.items()}
         catalogs[name] = catalogs[name]._replace(tools=its_tools)
 

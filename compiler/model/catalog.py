@@ -49,6 +49,10 @@ class Tool:
     size: int | None = None
     listed_size: int | None = None
     gone: bool = False
+    # Pinned anew since its review. In a toolbox, such a tool has no `access`.
+    changed: bool = False
+    # Added by the server's client, so that the server does not list it.
+    client_side: bool = False
     other_effects: frozenset[str] = frozenset()
     marks: frozenset[str] = frozenset()
     # The names of its arguments, where the catalog has them.

@@ -1,4 +1,4 @@
-"""The result of `catalog verify` or `catalog accept`."""
+"""Prints the result of `catalog import`, `verify` or `accept`."""
 
 from click import style
 

@@ -1,6 +1,6 @@
 """`amac catalog accept`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ...catalog.drift import Drift, Listing, drift, refuse_lookalikes
 from ...catalog.kept import INSTRUCTIONS, advice_on_a_first, read_kept
@@ -14,8 +14,8 @@ from ...model.findings import BadInput, CannotRun, Finding
 from ...model.words import listing, nearest, quote
 from ..project import AnyPath
 from .changes import Review, instructions_diff, tool_diffs
-from .edit import catalog_warning, update_tools
-from .lookup import Found, existing, find_catalog, save
+from .lookup import Found, catalog_warning, existing, find_catalog, save
+from .pin import pin_tools
 
 
 def accept(
@@ -28,7 +28,7 @@ def accept(
     team: AnyPath | None = None,
     policy: AnyPath | None = None,
 ) -> Review:
-    """Does for these tools what `import_catalog` does for all, unless they changed since review."""
+    """Pin these tools as `import` pins all, unless they changed again after `verify --diff`."""
     from ...catalog.edit import CatalogFile
 
     found = find_catalog(name, file, team, policy)
@@ -42,20 +42,20 @@ def accept(
     kept = read_kept(found.path)
     diffs = list(tool_diffs(catalog, to_pin, kept, listed))
     text = CatalogFile(found.data, name, shown(found.path))
-    update_tools(text, found, listed, changes)
+    warnings = pin_tools(text, found, listed, changes)
     if instructions and _has_instructions_to_pin(catalog, listed):
         text.set("instructions_digest", listed.instructions_digest)
         diffs.append(instructions_diff(catalog, kept, listed))
         to_pin.append(INSTRUCTIONS)
-    warnings = list(_unreviewed(to_pin, catalog, listed, found))
+    _refuse_later_changes(to_pin, catalog, listed, found)
     clashes, notes = save(found, text.to_bytes(), listed)
 
     if source.server and is_elsewhere(source.server, catalog.server or {}):
         message = "the catalog names another server than the one that was asked"
         help = "edit its `server`, or the gateway will withhold what no longer matches"
         warnings.append(catalog_warning(ids.DRIFT, message, help, found))
-    accepted = ", ".join(quote(diff.tool) if diff.tool else INSTRUCTIONS for diff in diffs)
-    headline = f"accepted {accepted}; run `amac compile`" if diffs else "that is pinned already"
+    pinned = ", ".join(quote(diff.tool) if diff.tool else INSTRUCTIONS for diff in diffs)
+    headline = f"pinned {pinned}; run `amac compile`" if diffs else "that is pinned already"
     return Review(
         [*warnings, *clashes], notes=[headline, *notes], advice=advice_on_a_first(kept), diffs=diffs
     )
@@ -87,17 +87,14 @@ def _has_instructions_to_pin(catalog: Catalog, listed: Listing) -> bool:
     return catalog.instructions_digest != listed.instructions_digest
 
 
-def _unreviewed(
+def _refuse_later_changes(
     to_pin: list[str], catalog: Catalog, listed: Listing, found: Found
-) -> Iterator[Finding]:
-    """Raises if the server has changed any of them since the user was shown it."""
-    command = f"`amac catalog verify {catalog.name} --diff`"
+) -> None:
+    """Raise if the server has changed any of them since `verify --diff` showed it to this user."""
     reviewed, now = last_review(found.path), fingerprints(listed)
     if reviewed is None:
-        if to_pin:
-            message = f"{command} was not run here, so this pins what the server lists now"
-            yield catalog_warning(ids.DRIFT, message, "read the change before you commit", found)
-    elif changed := [name for name in to_pin if reviewed.get(name) != now.get(name)]:
+        return
+    if changed := [name for name in to_pin if reviewed.get(name) != now.get(name)]:
         message = f"{listing(changed)} changed on the server since your review; nothing was pinned"
-        help = f"run {command} again"
+        help = f"run `amac catalog verify {catalog.name} --diff` again"
         raise BadInput(Finding(rule=ids.DRIFT, message=message, at=catalog.at, help=help))

@@ -20,6 +20,7 @@ from ...hosts.registry import RUNTIMES, checked_toolbox
 from ...model import ids
 from ...model.catalog import Catalog, Tool
 from ...model.findings import BadInput, CannotRun, Finding, Location, has_errors
+from ...model.ids import RuleId
 from ...model.policy import Policy
 from ...model.words import count, listing, nearest, quote
 from ...policy.include import ON_DISK, load_whole_policy
@@ -164,6 +165,8 @@ def save(
     if unreviewed := sum(tool.access is None and not tool.gone for tool in tools):
         review = f"amac catalog classify {content.merged.name} SELECTOR... --access CLASS"
         notes.append(f"{count(unreviewed, 'tool')} unreviewed, which nothing grants: `{review}`")
+    if changed := [tool.name for tool in tools if tool.changed and not tool.gone]:
+        notes.append(f"nothing grants a changed tool until you classify it: {listing(changed, 8)}")
     if not found.in_policy:
         path = os.path.relpath(found.path, found.paths.root)
         notes.append(f"to use it, add `{path}` to `catalogs` in the policy")
@@ -183,6 +186,11 @@ def _replace_together(files: Mapping[Path, bytes]) -> None:
     finally:
         for new in staged.values():
             new.unlink(missing_ok=True)
+
+
+def catalog_warning(rule: RuleId, message: str, help: str, found: Found) -> Finding:
+    at = Location(shown(found.path))
+    return Finding(rule=rule, message=message, at=at, help=help, severity="warning")
 
 
 def unusable_tools(listed: Listing, changes: Drift, at: Location | None) -> Iterator[Finding]:

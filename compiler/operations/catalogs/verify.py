@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ...catalog.drift import drift, has_other_instructions, suggested_effect
+from ...catalog.drift import drift, has_other_instructions
 from ...catalog.kept import read_kept
+from ...catalog.proposals import proposed_effect
 from ...catalog.reviewed import record_review
 from ...catalog.tool_list import Definition
 from ...client.source import Source
@@ -123,7 +124,6 @@ def _not_verified(catalog: Catalog) -> Finding:
         message=f"`{catalog.name}` was not verified: {why}",
         at=catalog.at,
         help=f"run `amac catalog verify {catalog.name}` with `--from`, `--url` or a command",
-        severity="warning",
     )
 
 
@@ -163,7 +163,7 @@ def _holders(
             on_server=True,
             at=catalog.at,
             access="agent",
-            effect=suggested_effect(definition),
+            effect=proposed_effect(definition),
         )
     own = found.own or catalog._replace(tools={}, sets={})
     try:

@@ -10,6 +10,7 @@ tools:
   fetch:
     access: agent
     effect: read
+    urls: [url]
     arguments: [max_length, raw, start_index, url]
     marks: [read-only]
     size: 949

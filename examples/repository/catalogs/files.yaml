@@ -14,6 +14,7 @@ tools:
   read_file:
     access: agent
     effect: read
+    paths: [path]
     arguments: [head, path, tail]
     marks: [read-only]
     size: 459
@@ -21,6 +22,7 @@ tools:
   read_text_file:
     access: agent
     effect: read
+    paths: [path]
     arguments: [head, path, tail]
     marks: [read-only]
     size: 836
@@ -28,6 +30,7 @@ tools:
   read_media_file:
     access: agent
     effect: read
+    paths: [path]
     arguments: [path]
     marks: [read-only]
     size: 421
@@ -35,6 +38,7 @@ tools:
   read_multiple_files:
     access: agent
     effect: read
+    paths: [paths]
     arguments: [paths]
     marks: [read-only]
     size: 680
@@ -42,24 +46,28 @@ tools:
   write_file:
     access: agent
     effect: destructive
+    paths: [path]
     arguments: [content, path]
     size: 448
     digest: sha256:6d6a223b02932ce8f1b0bf147c7bde26dd750e394ce7359fada28d84ae7ad22e
   edit_file:
     access: agent
     effect: destructive
+    paths: [path]
     arguments: [dryRun, edits, path]
     size: 726
     digest: sha256:8bcc0386928f2451c2f94870b90ba2684a2639f4361bdcc3dfa05ffff7bab37e
   create_directory:
     access: agent
     effect: write
+    paths: [path]
     arguments: [path]
     size: 498
     digest: sha256:5aba8f7ea86c29a7d91695db29f178f88a40baa2c0e821ba5c6741300bbd3ab3
   list_directory:
     access: agent
     effect: read
+    paths: [path]
     arguments: [path]
     marks: [read-only]
     size: 495
@@ -67,6 +75,7 @@ tools:
   list_directory_with_sizes:
     access: agent
     effect: read
+    paths: [path]
     arguments: [path, sortBy]
     marks: [read-only]
     size: 632
@@ -74,6 +83,7 @@ tools:
   directory_tree:
     access: agent
     effect: read
+    paths: [path]
     arguments: [excludePatterns, path]
     marks: [read-only]
     size: 620
@@ -81,12 +91,14 @@ tools:
   move_file:
     access: agent
     effect: destructive
+    paths: [destination, source]
     arguments: [destination, source]
     size: 556
     digest: sha256:84d1753d894925c8b7240967e6da5352610dd510808c524f915e1dc9dc24d300
   search_files:
     access: agent
     effect: read
+    paths: [path]
     arguments: [excludePatterns, path, pattern]
     marks: [read-only]
     size: 720
@@ -94,6 +106,7 @@ tools:
   get_file_info:
     access: agent
     effect: read
+    paths: [path]
     arguments: [path]
     marks: [read-only]
     size: 481

@@ -12,6 +12,7 @@ tools:
   git_status:
     access: agent
     effect: read
+    roots: [repo_path]
     arguments: [repo_path]
     marks: [read-only]
     size: 169
@@ -19,6 +20,7 @@ tools:
   git_diff_unstaged:
     access: agent
     effect: read
+    roots: [repo_path]
     arguments: [context_lines, repo_path]
     marks: [read-only]
     size: 256
@@ -26,6 +28,7 @@ tools:
   git_diff_staged:
     access: agent
     effect: read
+    roots: [repo_path]
     arguments: [context_lines, repo_path]
     marks: [read-only]
     size: 232
@@ -33,6 +36,7 @@ tools:
   git_diff:
     access: agent
     effect: read
+    roots: [repo_path]
     arguments: [context_lines, repo_path, target]
     marks: [read-only]
     size: 266
@@ -40,24 +44,29 @@ tools:
   git_commit:
     access: agent
     effect: write
+    roots: [repo_path]
     arguments: [message, repo_path]
     size: 211
     digest: sha256:f549e317646723dfa82bc33e98b914ba36816d6dcf4eea9a1d15aee0f3fe0d6c
   git_add:
     access: agent
     effect: write
+    paths: [files]
+    roots: [repo_path]
     arguments: [files, repo_path]
     size: 247
     digest: sha256:4ab39fe4e0fc9307160e9c511296f586f6f1e486a1235c9a27762a99d29e9f53
   git_reset:
     access: agent
     effect: destructive
+    roots: [repo_path]
     arguments: [repo_path]
     size: 166
     digest: sha256:b417105a7f06b9d6fec72f1a96bbed13b99e19b01ac9cc883df8746516b3df2a
   git_log:
     access: agent
     effect: read
+    roots: [repo_path]
     arguments: [end_timestamp, max_count, repo_path, start_timestamp]
     marks: [read-only]
     size: 788
@@ -65,18 +74,21 @@ tools:
   git_create_branch:
     access: agent
     effect: write
+    roots: [repo_path]
     arguments: [base_branch, branch_name, repo_path]
     size: 317
     digest: sha256:74c07d764912382e497e1df56d3642129db338db0283b0d663c7a904e57db2fd
   git_checkout:
     access: agent
     effect: write
+    roots: [repo_path]
     arguments: [branch_name, repo_path]
     size: 205
     digest: sha256:cba5db8320b25325f1fc53a9e75383010639acddd8a30d83a8d3289e5b556d69
   git_show:
     access: agent
     effect: read
+    roots: [repo_path]
     arguments: [repo_path, revision]
     marks: [read-only]
     size: 262
@@ -84,6 +96,7 @@ tools:
   git_branch:
     access: agent
     effect: read
+    roots: [repo_path]
     arguments: [branch_type, contains, not_contains, repo_path]
     marks: [read-only]
     size: 760
