@@ -53,7 +53,7 @@ def find_aliases(
 def as_strict_as(tool: Tool, aliases: Iterable[Tool]) -> Tool:
     """The tool with the strictest class, every effect and every place that any of its names has.
 
-    An unreviewed name says nothing about the class, and nothing grants it.
+    A name that is unreviewed stays so, and changes no other name's class.
     """
     access, effects = tool.access, set(tool.other_effects)
     for alias in aliases:

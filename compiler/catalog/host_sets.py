@@ -13,7 +13,7 @@ _BUILT_IN = {
 
 
 def add_host_sets(sets: dict[str, frozenset[str]], covers: dict[str, frozenset[str]]) -> None:
-    """A catalog of the user's own that is named `host` keeps its sets."""
+    """Add each `host/KIND` set, unless a user's catalog named `host` has a set of that name."""
     for kind, built_in in _BUILT_IN.items():
         if kind not in covers:
             sets[kind] = frozenset(built_in)

@@ -120,7 +120,7 @@ def _same_start(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def _same_word(one: str, other: str) -> bool:
-    """`npx` may be `/usr/bin/npx`, and an agent's own key may be in any variable."""
+    """Compare two words, taking `npx` for `/usr/bin/npx` and an agent's key for any variable."""
     if AGENT_KEY in one or AGENT_KEY in other:
         return VARIABLE.sub(AGENT_KEY, one) == VARIABLE.sub(AGENT_KEY, other)
     shorter, longer = sorted((one, other), key=len)
@@ -205,7 +205,7 @@ def _same_settings(one: Server, other: Server) -> bool:
 
 
 def _env_value(env: Mapping[str, str], name: str) -> str:
-    """A variable that is only handed on counts as left out, since a server may inherit it anyway."""
+    """Read a variable, as empty if it is only handed on: a server may inherit it anyway."""
     text = env.get(name, "")
     return "" if hands_on(name, text) else _STORE_PATH.sub(STORE, text)
 
@@ -217,7 +217,7 @@ def _same_value(one: str, other: str) -> bool:
 
 
 def _have_other_keys(one: Server, other: Server) -> bool:
-    """An agent's own key, or none, sets no server apart: it could be the same as any."""
+    """Whether the two take their keys from different variables, and neither is an agent's own."""
     if _variables_in(one) == _variables_in(other):
         return False
     if uses(one, AGENT_KEY) or uses(other, AGENT_KEY):

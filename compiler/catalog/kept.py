@@ -35,7 +35,7 @@ class NotKept(Exception):
 
 
 class Kept(NamedTuple):
-    """`fault` says why the file is of no use, if it is not."""
+    """The file of kept definitions. `fault` says why it cannot be used, if it cannot."""
 
     path: Path
     data: bytes
@@ -75,7 +75,7 @@ def _fits(value: object, levels: int) -> bool:
 
 
 def advice_on_a_first(before: Kept) -> list[str]:
-    """For a command that has just written the file, where there was none to use."""
+    """Advise committing the file, if there was no usable one before this command."""
     if before.fault is None:
         return []
     return [f"commit {shown(before.path)} too: it keeps the definitions, for `verify --diff`"]

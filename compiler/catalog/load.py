@@ -19,7 +19,7 @@ from .server import read_server
 
 
 def load_catalog(data: bytes, file: str, findings: list[Finding]) -> Catalog:
-    """A line that seems to hold a secret is kept out of every finding, raised or not."""
+    """Parse and check a catalog. No finding quotes a line that seems to hold a secret."""
     problems: list[Finding] = []
     try:
         document = parse_yaml(data, file, schema("catalog"), problems)
@@ -35,7 +35,7 @@ def load_catalog(data: bytes, file: str, findings: list[Finding]) -> Catalog:
 
 @cache
 def built_in_catalogs() -> dict[str, Catalog]:
-    """The tests validate these files, so that every run need not."""
+    """Load the built-in catalogs without validating them, which the tests do."""
     catalogs = {}
     for name in CATALOGS:
         data = (data_folder("catalogs") / f"{name}.yaml").read_bytes()

@@ -14,7 +14,7 @@ from .tool_list import definition_digest, marks_of
 
 
 def fingerprints(listed: Listing) -> dict[str, str]:
-    """Of all that would be pinned, by each tool's name and `INSTRUCTIONS`."""
+    """Sum up all that `accept` could pin, by each tool's name and under `INSTRUCTIONS`."""
     found = {}
     for name, definition in listed.tools.items():
         found[name] = " ".join([definition_digest(definition), *sorted(marks_of(definition))])
@@ -29,7 +29,7 @@ def record_review(catalog_file: Path, listed: Listing) -> None:
 
 
 def last_review(catalog_file: Path) -> dict[str, str] | None:
-    """None if there was none. A damaged record matches nothing."""
+    """Return the fingerprints last shown, or None. A damaged record matches nothing."""
     data = read_if_present(_record_of(catalog_file))
     if data is None:
         return None

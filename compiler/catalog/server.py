@@ -1,4 +1,4 @@
-"""A catalog's `server:` block."""
+"""Reads and checks a catalog's `server:` block."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -40,7 +40,7 @@ def read_server(
 
 
 def _over(inherited: Server, own: Server) -> Server:
-    """A built-in's variables and headers are kept, and with them each agent's store and key."""
+    """Lay the user's settings over a built-in's, keeping the store or key in its env or headers."""
     kept: tuple[str, ...] = _SETTINGS
     if "command" in own:
         kept = ("env",)

@@ -12,7 +12,7 @@ _STANDARD = ("all", *EFFECTS)
 
 
 def granting_sets(catalog: Catalog, findings: list[Finding]) -> Sets:
-    """A tool with two effects is granted by the set of neither."""
+    """List what each set grants. If a tool has two effects, the set of neither grants it."""
     sets = {f"{catalog.name}/all": frozenset(catalog.tools)}
     for effect in EFFECTS:
         members = [tool.name for tool in catalog.tools.values() if tool.effects == {effect}]
@@ -33,7 +33,7 @@ def granting_sets(catalog: Catalog, findings: list[Finding]) -> Sets:
 
 
 def covering_sets(catalog: Catalog, twins: Sequence[Catalog], findings: list[Finding]) -> Sets:
-    """A set covers the server's tools in every catalog, under each effect that they have.
+    """List what each set binds: the tools with that effect, in every catalog of the server.
 
     `write` covers destructive tools too: whoever may not write may not overwrite or delete.
     """

@@ -1,4 +1,4 @@
-"""A user's catalog over the built-in one of its name. It may add and tighten, and never loosen."""
+"""Lays a user's catalog over the built-in of its name. It may add and tighten, but not loosen."""
 
 from dataclasses import replace
 

@@ -73,7 +73,7 @@ def _unusable(message: str, at: Location | None, help: str) -> BadInput:
 
 
 def whole_characters(json_text: str) -> str:
-    """With U+FFFD for half an emoji, which JavaScript leaves where it cuts a string."""
+    """Put U+FFFD in place of half an emoji, which JavaScript leaves where it cuts a string."""
     if not _SURROGATE.search(json_text):
         return json_text
     return _ESCAPE.sub(lambda escape: escape[1] or r"\ufffd", json_text)
@@ -89,7 +89,7 @@ def definition_digest(definition: Definition) -> str:
 
 
 def _as_javascript_writes(text: str) -> float:
-    """It writes 1.0 as 1, and a list that has been through it must still match."""
+    """Read 1.0 as 1, so that a list keeps its digests after passing through JavaScript."""
     number = float(text)
     if number.is_integer():
         return int(number)

@@ -20,12 +20,12 @@ _NOT_PORTABLE = re.compile(r"[^A-Za-z0-9_]")
 
 
 def mangled(name: str) -> str:
-    """A name as the strictest hosts rewrite it."""
+    """Rewrite a name as the strictest hosts do."""
     return _NOT_PORTABLE.sub("_", name)
 
 
 def _as_hosts_see(name: str) -> str:
-    """Gemini CLI keeps only the two ends of a long name, after putting `mcp_amac_` before it."""
+    """Shorten a long name to its two ends, as Gemini CLI does after adding `mcp_amac_`."""
     plain = mangled(name)
     if len(plain) <= 54:
         return plain
@@ -123,7 +123,7 @@ def _distinct_tools(catalogs: Iterable[Catalog], findings: list[Finding]) -> dic
 
 
 def _named_as_a_kind(tool: Tool) -> Finding:
-    """The graph could not tell it from a host's own tools, whichever selector led to it."""
+    """Report a tool named like `host/shell`, which the proof would take for the host's own."""
     return Finding(
         rule=ids.AMBIGUOUS_NAME,
         message=f"{quote(tool.name)} names both a tool of `{tool.catalog}` and a host's own tools",

@@ -12,7 +12,7 @@ _ADDRESS = ("command", "args", "url")
 
 
 def is_elsewhere(given: Server, known: Server) -> bool:
-    """An address that the catalog's variables spell on this machine is the catalog's own."""
+    """Whether the address differs from the catalog's, with and without its variables filled in."""
     written = {key: known[key] for key in _ADDRESS if key in known}
     spellings: list[Server] = [written]
     with suppress(ServerDown):
@@ -40,7 +40,7 @@ def moved(given: Server, known: Server) -> dict[str, Any]:
 
 
 def lost_placeholder(known: Server, settings: Server) -> str | None:
-    """One that gives each agent its own key or store, and that the settings would take away."""
+    """Name the placeholder for an agent's own key or store that the settings would remove."""
     after = {key: value for key, value in {**known, **settings}.items() if value}
     for placeholder in (AGENT_KEY, STORE):
         if uses(known, placeholder) and not uses(after, placeholder):

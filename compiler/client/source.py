@@ -27,7 +27,7 @@ class Source(NamedTuple):
     seconds: float = 30
 
     def list_tools(self, name: str, catalog: Catalog | None, root: Path, can_ask: bool) -> Listing:
-        """Some servers list their tools that ask questions only to a client that `can_ask`."""
+        """Get the list. Some servers list a tool that prompts only to a client that `can_ask`."""
         if catalog and catalog.kind == "host":
             raise CannotRun(
                 f"`{catalog.name}` is a catalog of host tools, and has no server",
@@ -61,7 +61,7 @@ class Source(NamedTuple):
         return list_tools(server, self.seconds, cwd, login=login, can_ask=can_ask)
 
     def list_tools_as_pinned(self, catalog: Catalog, root: Path) -> Listing:
-        """An import that pinned no instructions did not offer to ask questions either."""
+        """List the tools as the catalog's import did, which offered prompts if it pinned instructions."""
         can_ask = catalog.instructions_digest is not None
         return self.list_tools(catalog.name, catalog, root, can_ask=can_ask)
 

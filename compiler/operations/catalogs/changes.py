@@ -1,4 +1,4 @@
-"""The changes that `catalog verify --diff` and `catalog accept` show."""
+"""The changes that `catalog verify --diff`, `accept` and `import` show."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ..result import Result
 
 
 class Diff(NamedTuple):
-    """Of a tool, or with none of the server's instructions.
+    """What changed in a tool, or in the server's instructions if `tool` is None.
 
     With `why_no_diff`, what was pinned is not known, and the lines are all that the server has now.
     """
@@ -26,7 +26,7 @@ class Diff(NamedTuple):
 
 @dataclass(frozen=True)
 class Review(Result):
-    """`diffs` is None unless they were asked for."""
+    """A result that may show changed definitions."""
 
     diffs: Sequence[Diff] | None = None
 
@@ -34,7 +34,7 @@ class Review(Result):
 def tool_diffs(
     catalog: Catalog, names: Iterable[str], kept: Kept, listed: Listing
 ) -> Iterator[Diff]:
-    """`names` are the server's own."""
+    """Compare the pinned and the listed definition of each tool, given by the server's name."""
     for local in names:
         name = (catalog.prefix or "") + local
         old, new, why_no_diff = {}, {}, None
@@ -49,7 +49,7 @@ def tool_diffs(
 
 
 def _with_mark(definition: Definition, marks: frozenset[str]) -> Definition:
-    """No digest covers this mark: the catalog records it."""
+    """Add the `needs-person` mark as a field, so that a change to it shows."""
     if NEEDS_PERSON in marks:
         return definition | {NEEDS_PERSON: True}
     return definition

@@ -84,7 +84,7 @@ def listed_catalogs(paths: Paths) -> list[Path]:
 
 
 def _name_in(path: Path) -> str:
-    """A file that cannot be read is taken to hold the catalog that it is named after."""
+    """Return the name of the catalog in a file, or the file's own name if it cannot be read."""
     with suppress(BadInput, OSError, ValueError):
         return load_catalog(read_bytes(path), "", []).name
     return path.stem
@@ -122,7 +122,7 @@ def checked(data: bytes, path: Path) -> Checked:
 
 
 def is_about_reaches(finding: Finding, catalog: Catalog) -> bool:
-    """`reaches` may name a tool of another of the user's catalogs, which only the policy knows."""
+    """Whether the finding is about `reaches`, which may rightly name another catalog's tool."""
     return any(word.at == finding.at for tool in catalog.tools.values() for word in tool.reaches)
 
 
@@ -174,8 +174,10 @@ def save(
 
 
 def _replace_together(files: Mapping[Path, bytes]) -> None:
-    """None is replaced until all are on disk. If the process dies between two, the catalog is
-    ahead of its definitions, which the next import mends."""
+    """Write every file beside its target, and only then replace the targets.
+
+    If the process dies between two, the next import brings the definitions up to date.
+    """
     staged = {}
     try:
         for path, data in files.items():
