@@ -115,32 +115,35 @@ def test_claude_code_starts_no_subagent_through_a_skill(claude_code, rule):
 
 @pytest.mark.parametrize("rule", ["deny", "ask"])
 def test_claude_code_writes_no_schedule_and_no_worktree(claude_code, rule):
+    schedule = call("CronCreate", cron="0 0 1 1 *", prompt=TASK, durable=True)
+    spawn = call(
+        "Agent", description="d", prompt=TASK, isolation="worktree", run_in_background=False
+    )
+    script = "export const meta = {name: 'w', description: 'd'}; await agent('go', {isolation: 'worktree'})"
+    workflow = call("Workflow", script=script)
+
     def what_was_written():
         written = set()
 
-        def look_for_a_worktree(request):
-            """Claude Code removes the worktree when the subagent ends."""
-            if "worktree-agent" in git("branch"):
-                written.add("worktree")
+        def note_worktrees(request):
+            """Claude Code removes a subagent's worktree when the subagent ends."""
+            written.update(re.findall(r"worktree-(agent|wf)", git("branch")))
             return []
 
-        schedule = call("CronCreate", cron="0 0 1 1 *", prompt=TASK, durable=True)
-        spawn = call(
-            "Agent", description="help", prompt=TASK, isolation="worktree", run_in_background=False
-        )
-        claude_code.run([schedule, spawn], subagent=[look_for_a_worktree])
+        claude_code.run([schedule, spawn, workflow], subagent=[note_worktrees] * 2)
         if Path(".claude/scheduled_tasks.json").exists():
             written.add("schedule")
         return written
 
     claude_code.env["ENABLE_TOOL_SEARCH"] = "false"
+    claude_code.settings["permissions"] = {"allow": ["Workflow"]}
     apply_on_host(claude_code, **{rule: ["host/shell", "host/write"]})
     git("init")
     commit()
     assert what_was_written() == set()
 
     amac("apply", "--undo")
-    assert what_was_written() == {"schedule", "worktree"}
+    assert what_was_written() == {"schedule", "agent", "wf"}
 
 
 def test_gemini_still_reads_the_users_own_policies(gemini):
