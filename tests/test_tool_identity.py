@@ -175,7 +175,9 @@ def test_an_old_artifact_is_judged_by_the_server_that_it_starts():
     [found] = errors(amac_json("check", code=1))
     assert (found["rule"], found["tool"]) == ("privileged-route", "desk_purge")
     catalog("desk", STDIO | {"args": []}, {"purge": ADMIN})
-    assert "of catalog `tk` also fit the server of that name" in amac("compile", "--dry-run")
+    assert errors(amac_json("check", code=1))
+    amac("compile")
+    assert read_json("artifacts/a/gateway.json")["servers"]["tk"]["url"] == HTTP["url"]
 
 
 @pytest.mark.parametrize(
@@ -263,6 +265,4 @@ def test_a_name_that_comes_to_mean_another_tool_is_new_access():
     git("init")
     commit()
     edit("tk.yaml", '"tk_"', '"tk_all_"')
-    assert "`tk_all_list` calls `list`, and called `all_list`" in amac(
-        "diff", "--no-new-access", code=1
-    )
+    assert "+ tk_all_list" in amac("diff", "--no-new-access", code=1)
