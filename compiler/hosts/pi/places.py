@@ -31,12 +31,6 @@ def user_folders(agent: Agent, layout: Layout, folder: Path) -> list[Path]:
     return list(dict.fromkeys([usual, folder / of_team]))
 
 
-def user_folder(layout: Layout, folder: Path) -> Path:
-    if layout.team and (own := layout.team.settings.get("pi_coding_agent_dir")):
-        return folder / str(own)
-    return Path(os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent"))
-
-
 def user_folders_of(body: Body) -> list[Path]:
     return user_folders(body.agent, body.layout, body.folder)
 
