@@ -72,9 +72,9 @@ def cedar_allows(tools, sets, roles):
         policies += [
             f"permit{scope} when {{ {condition(selector)} }};" for selector in role["privileged"]
         ]
-        policies += [
-            f"forbid{scope} when {{ {condition(selector)} }};" for selector in role["deny"]
-        ]
+        # Under `deny`, `write` covers the destructive tools too.
+        denied = role["deny"] + (["x/destructive"] if "x/write" in role["deny"] else [])
+        policies += [f"forbid{scope} when {{ {condition(selector)} }};" for selector in denied]
     entities = [entity("Role", name, role["extends"], "Role", {}) for name, role in roles.items()]
     for name, tool in tools.items():
         within = ["all", tool["effect"], *(key for key, members in sets.items() if name in members)]
