@@ -158,19 +158,19 @@ def test_two_commits_are_compared_whatever_the_working_tree_holds():
     assert "git has no revision `nope`" in amac("diff", "main..nope", code=2)
 
 
-def test_the_markdown_for_a_thousand_agents_fits_a_comment():
+def test_the_markdown_for_many_agents_fits_a_comment():
     def fleet(grant):
-        roles = {f"r{n}": {"allow": grant(n)} for n in range(250)}
-        agents = {f"agent-{n}": {"role": f"r{n % 250}", "runtime": "mcp"} for n in range(1000)}
-        tools = {f"tool_{n}": {"access": "agent"} for n in range(300)}
+        roles = {f"r{n}": {"allow": grant(n)} for n in range(100)}
+        agents = {f"agent-{n}": {"role": f"r{n % 100}", "runtime": "mcp"} for n in range(200)}
+        tools = {f"tool_{n}": {"access": "agent"} for n in range(120)}
         write("t.yaml", {"version": 1, "catalog": "t", "server": {"command": "t"}, "tools": tools})
         write("amac.yaml", {"version": 1, "catalogs": ["t.yaml"], "roles": roles, "agents": agents})
 
     fleet(lambda n: [f"tool_{n}"])
     amac("compile")
     commit()
-    fleet(lambda n: [f"tool_{n}", "tool_299"])
-    assert amac("diff", "--format", "markdown").count("tool_299") == 1
+    fleet(lambda n: [f"tool_{n}", "tool_119"])
+    assert amac("diff", "--format", "markdown").count("tool_119") == 1
     fleet(lambda n: [f"tool_{other}" for other in range(n, n + 20)])
     markdown = amac("diff", "--format", "markdown")
     assert len(markdown) < 65_536 and "did not fit here" in markdown

@@ -1,7 +1,4 @@
-"""Findings for code review: SARIF 2.1.0, and GitHub Actions' workflow commands.
-
-A mistake that many agents share is one annotation, since GitHub shows only ten errors a step.
-"""
+"""Findings for code review: SARIF 2.1.0, and GitHub Actions' workflow commands."""
 
 import json
 import os
@@ -26,7 +23,7 @@ def sarif(findings: Sequence[Finding], default_file: str) -> str:
     broken = [finding.rule for finding in findings]
     rule_ids: list[str] = list(dict.fromkeys([*RULES, *broken]))
     rules = [_sarif_rule(rule) for rule in rule_ids]
-    results = [_sarif_result(fault, rule_ids, default_file) for fault in faults(findings)]
+    results = [_sarif_result(finding, rule_ids, default_file) for finding in findings]
     driver = {"name": "amac", "version": version("amac-compiler"), "rules": rules}
     run = {
         "tool": {"driver": driver},
@@ -48,8 +45,7 @@ def _sarif_rule(rule: str) -> dict[str, Any]:
     }
 
 
-def _sarif_result(fault: Fault, rule_ids: Sequence[str], default_file: str) -> dict[str, Any]:
-    finding = fault.first
+def _sarif_result(finding: Finding, rule_ids: Sequence[str], default_file: str) -> dict[str, Any]:
     related = []
     for number, (label, at) in enumerate(finding.related):
         if os.path.isfile(at.file):
@@ -60,7 +56,7 @@ def _sarif_result(fault: Fault, rule_ids: Sequence[str], default_file: str) -> d
         "ruleId": finding.rule,
         "ruleIndex": rule_ids.index(finding.rule),
         "level": finding.severity,
-        "message": {"text": _sarif_text(_full_message(fault))},
+        "message": {"text": _sarif_text(_full_message(finding))},
         "locations": [_sarif_location(_anchor(finding, default_file))],
         "relatedLocations": related,
     }
@@ -87,6 +83,7 @@ def _sarif_location(at: Location) -> dict[str, Any]:
 
 
 def github(findings: Sequence[Finding], default_file: str) -> str:
+    """Writes one annotation for a mistake that agents share, since a step shows only ten errors."""
     return "".join(_github_command(fault, default_file) for fault in faults(findings))
 
 
@@ -99,7 +96,7 @@ def _github_command(fault: Fault, default_file: str) -> str:
     for key, value in fields.items():
         if value:
             properties.append(f"{key}={_github_property(str(value))}")
-    message = _github_data(_full_message(fault))
+    message = _github_data(_full_message(finding, also_lines(fault)))
     return f"::{finding.severity} {','.join(properties)}::{message}\n"
 
 
@@ -111,12 +108,11 @@ def _github_property(text: str) -> str:
     return _github_data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _full_message(fault: Fault) -> str:
-    finding = fault.first
+def _full_message(finding: Finding, also: Sequence[str] = ()) -> str:
     lines = [finding.message]
     if finding.path:
         lines.append(f"path: {path_text(finding.path)}")
-    lines += also_lines(fault)
+    lines += also
     if finding.help:
         lines.append(f"help: {finding.help}")
     return "\n".join(lines)
