@@ -85,7 +85,7 @@ class Role:
         return frozenset().union(self.asks, self.last_days, *limited)
 
     def terms(self, tool: str, toolbox: Toolbox) -> Terms:
-        """Of a limit's arguments, those count that the tool declares."""
+        """The conditions on a tool. A limit applies only to the arguments that the tool declares."""
         if tool not in self.tools_with_terms:
             return NO_TERMS
         declared = toolbox.tools[tool].arguments if tool in toolbox.tools else None

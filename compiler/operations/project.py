@@ -77,7 +77,10 @@ def open_project(
     lenient: bool = False,
     team_bom: Severity = "warning",
 ) -> Project:
-    """`lenient` is for the ways back, which a broken policy must not block: the team alone will do."""
+    """Finds and loads the user's files.
+
+    With `lenient`, a broken policy is left out and the team loaded alone, so that undoing still works.
+    """
     paths = locate(team, policy, out)
     if paths.team is None and paths.policy is None:
         message = f"there is no `{TEAM_FILE.name}` and no `amac.yaml` here"
@@ -91,7 +94,7 @@ def open_project(
 
 
 def _with_unlisted_catalogs(findings: Sequence[Finding], paths: Paths) -> list[Finding]:
-    """An unknown name's help names the catalog file that has it, if the policy leaves that out."""
+    """Points each unknown name to a catalog file that has it, and that the policy does not list."""
     unknown = {finding.at for finding in findings if finding.rule == ids.UNKNOWN_NAME}
     cures = {}
     for path in (
@@ -197,7 +200,7 @@ def _policy_folder(paths: Paths) -> str:
 def load_policy_and_catalogs(
     paths: Paths, source: Source, findings: list[Finding], instead: Catalog | None = None
 ) -> tuple[Policy, Toolbox]:
-    """Raises if a catalog cannot be read, since each of its tools would be reported as unknown."""
+    """Loads both. It raises if a catalog cannot be read, whose tools would all seem unknown."""
     policy = Policy()
     if paths.policy:
         policy = load_whole_policy(paths.policy, source, RUNTIMES, findings)

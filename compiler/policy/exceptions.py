@@ -66,7 +66,7 @@ def _with_grants(
 def idle_grants(
     exceptions: Sequence[ExceptionSpec], agents: Mapping[str, Agent]
 ) -> Iterator[Finding]:
-    """Asked of the roles as their runtimes can enforce them."""
+    """Reports each exception that adds no tool to a role, as its runtime can enforce that role."""
     for exception in exceptions:
         if exception.allow and not agents[exception.agent.text].role.granted_by(exception):
             yield changes_nothing(exception, "it gains no tool by it")
@@ -83,7 +83,7 @@ def changes_nothing(exception: ExceptionSpec, cause: str) -> Finding:
 def excuses(
     exceptions: Sequence[ExceptionSpec], rules: Sequence[Rule], findings: list[Finding]
 ) -> dict[tuple[str, str], ExceptionSpec]:
-    """By the names of the agent and the rule."""
+    """The exceptions that excuse from a rule, by the names of the agent and the rule."""
     names = [rule.name for rule in rules]
     found: dict[tuple[str, str], ExceptionSpec] = {}
     for exception in sorted(exceptions, key=lambda each: each.until, reverse=True):

@@ -27,7 +27,7 @@ _NOT_A_FOLDER = {
 
 
 def on_gone_tools(policy: Policy, toolbox: Toolbox) -> Iterator[Finding]:
-    """The server may have renamed the tool, and nothing binds the new name."""
+    """Reports each safeguard whose tools are all gone: the server may only have renamed them."""
     gone = {name for name, tool in toolbox.tools.items() if tool.gone}
     matcher = Matcher(toolbox.tools, toolbox.covers, findings=[])
     for selector in _binding_selectors(policy) if gone else ():
@@ -60,7 +60,7 @@ def _binding_selectors(policy: Policy) -> Iterator[Word]:
 def on_mistaken_folders(
     policy: Policy, agents: Iterable[Agent], toolbox: Toolbox, root: Path
 ) -> Iterator[Finding]:
-    """A folder need not exist, unless it plainly stands for another. `root` is the policy's folder."""
+    """Reports each missing folder that plainly stands for another. `root` is the policy's folder."""
     limits = [limit for role in policy.roles.values() for limit in LIMITS.written_in(role)]
     if not limits:
         return
@@ -94,7 +94,7 @@ def _bodies_by_limit(agents: Iterable[Agent]) -> defaultdict[object, set[str]]:
 
 
 def _server_arguments(tools: Iterable[str], toolbox: Toolbox) -> Iterator[str]:
-    """Any of them may be the folder that the server works in."""
+    """The arguments of the tools' servers, any of which may be the folder that one works in."""
     for name in sorted({toolbox.tools[tool].catalog for tool in tools if tool in toolbox.tools}):
         yield from (toolbox.catalogs[name].server or {}).get("args", ())
 
@@ -118,7 +118,7 @@ def _plain_advice(folder: str) -> str:
 def _elsewhere(
     folder: str, listed: Iterable[str], starts: Iterable[str], limit: LimitSpec, root: Path
 ) -> Iterator[Finding]:
-    """`/secrets`, as a .gitignore has it, is looked for in the policy's folder too."""
+    """Reports a folder that exists in one of `starts`, or without its leading `/`."""
     for start in dict.fromkeys([*starts, "."]):
         there = root / os.path.expanduser(start) / folder.lstrip("/")
         if not os.path.lexists(there):

@@ -24,7 +24,7 @@ def load_policy(
     findings: list[Finding],
     is_included: bool = False,
 ) -> Policy:
-    """One file. `runtimes` are the names that an agent's `runtime` may have."""
+    """Parses and validates one file. `runtimes` are the names that an agent's `runtime` may have."""
     rules = _schema(runtimes, is_included)
     document = parse_yaml(data, file, rules, findings)
     problems = validate(document, rules)

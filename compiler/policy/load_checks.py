@@ -13,7 +13,7 @@ from ..model.words import quote
 
 
 def _entries_of(document: Document, key: str) -> Iterator[tuple[tuple[Step, ...], dict[str, Any]]]:
-    """An entry that the schema refused has been taken out."""
+    """Each entry of a top-level list, with its path. It skips those that the schema refused."""
     for index, entry in enumerate(document.data.get(key) or ()):
         if entry:
             yield (key, index), entry

@@ -30,7 +30,7 @@ def resolve_tests(
     agents: Mapping[str, Agent] | None,
     findings: list[Finding],
 ) -> list[Test]:
-    """With no `agents`, as where there is no team file, their names are not checked."""
+    """Looks up the names in each test. Agents' names are not checked if `agents` is None."""
     matcher = Matcher(toolbox.tools, toolbox.covers, findings)
     tests = []
     for spec in specs:
@@ -47,7 +47,7 @@ def resolve_tests(
 
 
 def _not_one_tool(name: Word, matcher: Matcher, toolbox: Toolbox) -> Iterator[Finding]:
-    """A name that matches nothing is reported by the matcher."""
+    """Reports a `call` of a glob or set. The matcher reports a name that matches nothing."""
     if matcher.match(name) and name.text not in toolbox.tools and name.text not in HOST_TOOLS:
         message = f"`call` takes one tool's name, not {quote(name.text)}"
         yield Finding(

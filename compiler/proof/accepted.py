@@ -20,13 +20,13 @@ class Trust(NamedTuple):
 
 
 def trusted_by(peers: Peers, graph: Graph) -> Names:
-    """Their helpers' too."""
+    """The tools that some agents' role trusts, or that their helpers' roles do."""
     roles = [each.role for each in (peers, *graph.helpers[peers])]
     return graph.toolbox.in_few_names(tool for role in roles for tool in TRUSTED.of(role))
 
 
 def trusts(graph: Graph, only: Collection[str] = ()) -> list[Trust]:
-    """Agents that trust the same tools are named together. `only` picks agents, if it has any."""
+    """Groups agents by the tools that they trust. `only` picks agents, if it has any."""
     agents_of: dict[Names, list[str]] = defaultdict(list)
     for peers in graph.subjects:
         if tools := trusted_by(peers, graph):

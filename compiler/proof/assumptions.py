@@ -39,7 +39,7 @@ def _terms(graph: Graph) -> Iterator[str]:
 
 
 def _file_servers(graph: Graph) -> Iterator[str]:
-    """Two file servers are no doors to each other if they are given different folders."""
+    """Names the file servers that are no doors to another only because of their folders."""
     catalogs = [catalog for catalog in graph.toolbox.catalogs.values() if catalog.is_file_server]
     doors_matter = any(
         peers.role.limits or peers.role.asks or any(rule.kind == "no_flow" for rule in peers.rules)
@@ -63,7 +63,7 @@ def _flows(graph: Graph) -> Iterator[str]:
 
 
 def _other_servers(graph: Graph) -> Iterator[str]:
-    """One program may be two servers, and a denial or class on one does not bind the other."""
+    """Names servers that run one program, where an agent uses one and another is guarded."""
     toolbox = graph.toolbox
     reached: set[str] = set()
     denied: set[str] = set()
@@ -93,7 +93,7 @@ def _other_servers(graph: Graph) -> Iterator[str]:
 
 
 def _undescribed_servers(graph: Graph) -> Iterator[str]:
-    """A body with no policy may start a server that no catalog does."""
+    """Names the servers that a body starts with another address or key than their catalog's."""
     catalogs = graph.toolbox.catalogs
     agents_of = defaultdict(list)
     for peers, subjects in graph.subjects.items():
@@ -112,7 +112,7 @@ def _undescribed_servers(graph: Graph) -> Iterator[str]:
 
 
 def _is_the_same(started: Server, described: Server, own_key: str) -> bool:
-    """Beside an agent's own key, another token may well be another account."""
+    """Whether two entries are one server with the same tokens, the agent's own key aside."""
     filled_in = {own_key, *variables_in(AGENT_KEY + STORE)}
     variables = [
         variables_in("\n".join(server_texts(each))) - filled_in for each in (started, described)

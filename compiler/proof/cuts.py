@@ -31,7 +31,7 @@ def for_never_all(peers: Peers, reached: Sequence[Names], graph: Graph) -> str:
 
 
 def for_no_flow(rule: Rule, way: Sequence[Step], flows: Flows, graph: Graph) -> str:
-    """Only cuts that close every way to the last agent are offered."""
+    """Words the smallest changes, of those that close every way to the last agent."""
     sources, sinks = rule.entries
     last = way[-1].peers
     options: list[_Option] = []
@@ -68,7 +68,7 @@ def _asking(peers: Peers, held: Names) -> Iterator[_Option]:
 
 
 def _removing(peers: Peers, held: Names) -> Iterator[_Option]:
-    """No role can take away what a runtime adds."""
+    """The option of taking some tools away, unless the runtime adds one whatever the role says."""
     if not held.intersection(peers.surface.added).issubset(HOST_TOOLS):
         return
     grants = [peers.role.grants.get(tool) for tool in held]

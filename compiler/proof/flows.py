@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from ..model import ids
 from ..model.catalog import Toolbox
-from ..model.findings import THE_AGENT, Location
+from ..model.findings import THE_AGENT, Finding, Location
 from ..model.server import STORE, uses
 from ..model.surface import Names
+from ..model.words import quote
 from .blame import opening_line
 from .graph import Graph
 from .subjects import Peers
@@ -66,7 +68,7 @@ def shared_servers(toolbox: Toolbox) -> dict[str, str]:
 
 
 def _carries_nothing(name: str, toolbox: Toolbox) -> bool:
-    """A store is a file on this machine, so only a server that runs here can keep to it."""
+    """Whether a server is stateless, or runs on this machine with a store for each agent."""
     catalog = toolbox.catalogs[name]
     server = catalog.server or {}
     return catalog.stateless or ("command" in server and uses(server, STORE))
@@ -148,18 +150,29 @@ class Flows:
         return ways
 
     def _clearest(self, peers: Peers, tools: Names) -> str:
-        """One that the agents hold themselves, if there is one."""
+        """Picks a tool to show in a path: one that the agents hold themselves, if there is one."""
         return min(tools & peers.surface.held or tools)
 
 
-def path_of(way: Sequence[Step], sink: str, graph: Graph) -> tuple[str, ...]:
+def flow_finding(way: Sequence[Step], sinks: Names, peers: Peers, graph: Graph) -> Finding:
+    """Says that data gets along a way to one of some tools. The caller adds the rule that it breaks."""
+    sink = min(sinks & peers.surface.held or sinks)
+    message = f"can call {quote(sink)} with what {quote(way[0].gets)} returned"
+    if len(way) > 1:
+        message += f" to {quote(graph.agents_of(way[0].peers)[0])}"
     path = []
     for step in way[:-1]:
         path += [step.gets, graph.agents_of(step.peers)[0], str(step.hands_on), str(step.server)]
-    return (*path, way[-1].gets, THE_AGENT, sink)
+    return Finding(
+        rule=ids.POLICY_RULE,
+        message=message,
+        tool=sink,
+        path=(*path, way[-1].gets, THE_AGENT, sink),
+        related=_opening_lines(way, sink, peers, graph),
+    )
 
 
-def opening_lines(
+def _opening_lines(
     way: Sequence[Step], sink: str, peers: Peers, graph: Graph
 ) -> tuple[tuple[str, Location], ...]:
     """The line of the policy that gives each tool on a way."""

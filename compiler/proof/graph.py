@@ -222,7 +222,7 @@ class Graph:
         return frozenset(node for node in nodes if type(node) is str)
 
     def once(self, analysis: Callable[["Graph"], T]) -> T:
-        """Something that a rule works out about the whole graph, and needs for each agent."""
+        """Runs an analysis of the whole graph the first time that it is asked for, and keeps it."""
         if analysis not in self._analyses:
             self._analyses[analysis] = analysis(self)
         result: T = self._analyses[analysis]

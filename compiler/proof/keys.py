@@ -19,7 +19,10 @@ def key_owners(claim: Claim) -> dict[str, str]:
 
 
 def shared_keys(subjects: Sequence[Subject], claim: Claim) -> Iterator[Finding]:
-    """A team member always uses its key. Any other does so if one of its servers gets it."""
+    """Reports agents that use one key.
+
+    A team member always uses its key. Any other agent does so if one of its servers gets it.
+    """
     users = [agent for agent in claim.agents.values() if agent.member]
     for subject in subjects:
         if not subject.agent.member and _sends_its_key(subject):

@@ -19,7 +19,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
 
 
 def _in_the_artifact(tool: str, terms: Terms, peers: Peers) -> Iterator[Finding]:
-    """Not even a rollback may loosen the terms. Only some runtimes keep a last day."""
+    """Reports an access with looser terms than the role's, even in a rollback."""
     if not peers.runtime.keeps_terms:
         terms = terms._replace(until=None)
     for access in peers.surface.by_tool[tool]:

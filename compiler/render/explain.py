@@ -116,6 +116,7 @@ def agent_text(explanation: Explanation, agent: str) -> str:
         f"{agent}: role {quote(role.name)}, {runtime}, profile {quote(role.profile)}",
         _cap_text(peers),
         _tokens_text(peers, graph),
+        *role_lines(role, graph.toolbox),
     ]
     if surface.hosts:
         lines.append(f"host: {', '.join(surface.hosts)}")
@@ -127,7 +128,6 @@ def agent_text(explanation: Explanation, agent: str) -> str:
             lines.append(f"a call to server {quote(server.name)} is given up after {seconds} s")
     if surface.helper_tools:
         lines.append(f"helper: {printable(', '.join(sorted(surface.helper_tools)))}")
-    lines += role_lines(role, graph.toolbox)
     text = "\n".join(lines) + "\n\n" + table(["tool", "exposure", "why", "where"], rows)
     return text + "\nEvery other tool was never granted.\n" + _closing(explanation)
 

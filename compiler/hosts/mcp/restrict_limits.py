@@ -66,7 +66,7 @@ def _unknown_arguments(statement: LimitStatement, matched: list[Tool]) -> Iterat
 def _unlimited_tools(
     statement: LimitStatement, granted: list[Tool], role: Role
 ) -> Iterator[Finding]:
-    """A tool that the limit names and cannot bind is a door, unless the role asks or trusts."""
+    """Reports each tool that the limit names and cannot bind, unless the role asks or trusts it."""
     for tool in granted:
         declared = tool.arguments or ()
         is_bound = any(is_declared(each.text, declared) for each in statement.arguments)

@@ -25,10 +25,7 @@ def cost_advice(graph: Graph) -> Iterator[str]:
 
 
 def folder_advice(graph: Graph, root: Path) -> Iterator[str]:
-    """A folder may well be absent here, so only one that is nearly another's name is pointed out.
-
-    It matters most under `not_under`, where a typo protects nothing.
-    """
+    """Points out each limit's folder that is missing, and is nearly the name of one that exists."""
     folders: set[tuple[str, str, str]] = set()
     for peers in graph.subjects:
         for statement in peers.role.limits:

@@ -50,7 +50,7 @@ def _role(expected: Word | None, agent: Agent) -> Iterator[Finding]:
 
 
 def _can(selector: Word, tools: Names, peers: Peers, graph: Graph) -> Iterator[Finding]:
-    """A kind of host tool means the host's own, or else the runtime's built-in ones of that kind."""
+    """Fails if a tool is not callable. A `host/…` kind is the host's own, else the built-in tools."""
     surface, toolbox = peers.surface, graph.toolbox
     kinds = tools.intersection(HOST_TOOLS)
     if kinds and surface.has_unknown_host:

@@ -85,7 +85,7 @@ def validate(
 
 
 def _policy_that_includes(path: Path) -> Path | None:
-    """The nearest one, in the file's folder or above."""
+    """The nearest policy that includes a file, in its folder or above."""
     if path.suffix not in _YAML or path.name in POLICY_FILES:
         return None
     for folder in Path(os.path.abspath(path)).parents:
@@ -96,7 +96,7 @@ def _policy_that_includes(path: Path) -> Path | None:
 
 
 def _files_of(policy: Path) -> set[str]:
-    """As far as they can be followed."""
+    """The real paths of a policy and its includes, as far as they can be followed."""
     opened = set()
 
     def read(path: Path) -> bytes:
@@ -109,7 +109,7 @@ def _files_of(policy: Path) -> set[str]:
 
 
 def _is_foreign(path: Path) -> bool:
-    """Goes by the text, since a catalog of ours that no longer parses must still be refused."""
+    """Whether a YAML file is another tool's. It goes by the text, so a broken catalog is ours."""
     if path.suffix not in _YAML or path.name in POLICY_FILES:
         return False
     if path.parent.name != "catalogs":
@@ -124,7 +124,7 @@ def _is_foreign(path: Path) -> bool:
 
 
 def _start(path: Path) -> bytes:
-    """Another tool's file may be of any size."""
+    """The first bytes of a file, which may be another tool's and of any size."""
     with open(path, "rb") as stream:
         return stream.read(MAX_BYTES).removeprefix(BOM)
 
@@ -148,7 +148,7 @@ def _kind(path: Path, data: bytes) -> str:
 
 
 def _yaml_kind(path: Path, data: bytes) -> str:
-    """Only the keys at the top count: further down, a role may have any name."""
+    """Tells a policy from a catalog by the top-level keys alone: a role may have any name."""
     try:
         top = parse_yaml(data, shown(path), schema={}, findings=[]).data
     except BadInput:

@@ -37,7 +37,7 @@ def safeguards_of(project: Project, proof: Proof, findings: Sequence[Finding]) -
 
 
 def _rules(rules: Sequence[Rule], proof: Proof, findings: Sequence[Finding]) -> Iterable[Safeguard]:
-    """Of two rules with one name, neither is shown to hold while a finding could be about it."""
+    """Each rule with its verdict. Two rules with one name fail together."""
     broken = {finding.policy_rule for finding in findings}
     for rule in rules:
         detail = _meaning(rule, proof.graph.toolbox)

@@ -64,7 +64,7 @@ def explain(
 
 
 def _as_it_has_them(tools: frozenset[str], peers: Peers, graph: Graph) -> frozenset[str]:
-    """A kind of host tool is the host's own or the runtime's built-in ones, and never both."""
+    """Keeps, for each `host/…` kind, either the host's own tool or the runtime's built-in ones."""
     tools = _with_asked_shell(tools, peers)
     kinds = tools.intersection(HOST_TOOLS)
     if not (peers.surface.hosts or peers.surface.has_unknown_host):
@@ -108,14 +108,14 @@ def who_can(
 
 
 def _with_asked_shell(tools: frozenset[str], peers: Peers) -> frozenset[str]:
-    """The graph leads nowhere from a shell under `ask`, but whoever asks for `bash` must see it."""
+    """Adds a shell under `ask` to a question about `bash`, to which the graph has no edge from it."""
     if BASH in tools and SHELL in peers.surface.asked:
         return tools | {SHELL}
     return tools
 
 
 def statuses(peers: Peers, graph: Graph, tools: Iterable[str] | None = None) -> list[ToolStatus]:
-    """Of some tools, or else of all that the agents reach or are denied."""
+    """The status of some tools, or else of all that the agents reach or are denied."""
     exposed = exposures(peers, graph)
     if tools is None:
         tools = exposed.keys() | _as_it_has_them(frozenset(peers.role.denies), peers, graph)
@@ -142,7 +142,7 @@ def _as_compiled(project: Project) -> tuple[Result, Graph]:
 
 
 def _matching(selector: str, graph: Graph) -> frozenset[str]:
-    """Also takes a tool as a runtime spells it. A set is read as a denial would read it."""
+    """The tools that a selector covers, read as a denial. A runtime's own spelling works too."""
     toolbox = graph.toolbox
     selector = policy_name(selector, toolbox)
     known = set(toolbox.tools).union(*(peers.surface.held for peers in graph.subjects))

@@ -72,7 +72,7 @@ class DoorFinder:
         self._confines_the_repository = cache(confines_the_repository)
 
     def host_kind(self, tool: str) -> str | None:
-        """Pi's built-in tools count as the host's own."""
+        """The `host/…` kind of a host's own tool, or of a runtime's built-in one."""
         return self._kind_of.get(tool)
 
     def _folders_of(self, catalog: str | None) -> Folders:

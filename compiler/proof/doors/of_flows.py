@@ -6,6 +6,7 @@ reads, or another way to do what a `to` tool does.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 from ...model import host_tools, ids
@@ -13,7 +14,7 @@ from ...model.findings import Finding
 from ...model.roles import Rule
 from ...model.surface import Names
 from ...model.words import quote
-from ..flows import FILES, Carrier, Flows, Step, Use, opening_lines, path_of
+from ..flows import FILES, Carrier, Flows, Step, Use, flow_finding
 from ..graph import Graph
 from ..subjects import Peers
 from .finder import HOST_EFFECTS, DoorFinder, Protected, mildest_effect
@@ -106,7 +107,7 @@ class FlowsThroughDoors(Flows):
 
 
 def check(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
-    """For agents that do not break the rule outright."""
+    """Reports a way through a door, for agents that do not break the rule outright."""
     sources, sinks = rule.entries
     flows = graph.once(FlowsThroughDoors)
     way = flows.from_tools(sources).get(peers)
@@ -116,24 +117,19 @@ def check(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
     ends = reached or flows.doors_to(sinks, peers)
     if not ends:
         return
-    end = min(ends & peers.surface.held or ends)
     holder, doors = _doors_on(way, sources, flows) if reached else (peers, ends)
-    message = f"can call {quote(end)} with what {quote(way[0].gets)} returned"
-    if len(way) > 1:
-        message += f" to {quote(graph.agents_of(way[0].peers)[0])}"
-    yield Finding(
+    finding = flow_finding(way, ends, peers, graph)
+    yield replace(
+        finding,
         rule=ids.LIMIT_BYPASS,
-        message=f"{message}, and so get round rule {quote(rule.name)}",
+        message=f"{finding.message}, and so get round rule {quote(rule.name)}",
         at=rule.at,
         help=f"deny the tools that open this way, or put them under `ask`; {how_to_trust(doors, holder)}",
-        tool=end,
-        path=path_of(way, end, graph),
-        related=opening_lines(way, end, peers, graph),
     )
 
 
 def _doors_on(way: Sequence[Step], sources: Names, flows: FlowsThroughDoors) -> tuple[Peers, Names]:
-    """Whose doors open a way, and which they are: the last to write a file, or else the first."""
+    """The agents and tools that open a way: the last to write a file, or else the first to get the data."""
     for writer in reversed(way):
         if writer.server == FILES:
             return writer.peers, flows.file_writers(writer.peers)

@@ -27,7 +27,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
 
 
 def _done_by_a_shell(peers: Peers, graph: Graph) -> Iterator[Finding]:
-    """A denial of a kind of host tool is empty while any shell is within reach."""
+    """Reports a shell within reach of a role that denies the host's file or web tools."""
     reach, denies = graph.reach(peers), peers.role.denies
     kinds = DONE_BY_A_SHELL.intersection(denies) - reach
     if BASH in reach and BASH not in denies and kinds:

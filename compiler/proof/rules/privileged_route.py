@@ -43,7 +43,7 @@ def _forbidden(reach: Names, held: Names, role: Role, toolbox: Toolbox) -> set[s
 
 
 def _has_reviewed_name(name: str, toolbox: Toolbox) -> bool:
-    """If so, the tool is judged under that one."""
+    """Whether the tool has another name that is reviewed, and by which it is judged."""
     return any(toolbox.tools[alias].access for alias in toolbox.aliases.get(name, ()))
 
 
