@@ -149,8 +149,9 @@ def test_what_changes_while_the_person_thinks_still_binds():
         waiting = Waiting(host, DIRECTLY)
         assert os.path.abspath("docs/a") in waiting.question["message"]
         os.remove("docs/a")
-        os.symlink("two", "docs/a")
-        assert "changed while it waited" in text(waiting.answer(YES))
+        os.symlink("../secret", "docs/a")
+        assert "only if `path` is under" in text(waiting.answer(YES))
+        os.remove("docs/a")
         waiting = Waiting(host, DIRECTLY)
         compile_agent(allow="t_status")
         assert "no longer granted" in text(waiting.answer(YES))

@@ -375,7 +375,7 @@ def test_a_condition_is_marked_explained_compared_and_printed(show, monkeypatch)
     page.select_option("#compare", "a")
     page.select_option("#against", "b")
     assert tools_shown(page) == ["bash"]
-    assert "bash (only if a person agrees), read" in printed(page)
+    assert "bash (only if a person agrees to each call), read" in printed(page)
 
 
 # Paper.
