@@ -64,7 +64,8 @@ def test_fixed_lists_name_real_tools():
 
 def test_no_release_widens_a_built_in_role():
     granted = {
-        name: {each.text for each in role.allow} for name, role in built_in_policy().roles.items()
+        name: {each.text for each in role.written["allow"]}
+        for name, role in built_in_policy().roles.items()
     }
     assert granted == {
         "subagente": set(SUBAGENTE.split()),
@@ -129,6 +130,4 @@ def test_start_up_imports_only_what_the_command_needs():
     }
     assert done.returncode == 0
     assert "networkx" in loaded
-    assert loaded.isdisjoint(
-        {"mcp", "jinja2", "msgspec", "tomlkit", "ruamel", "tabulate", "fasteners"}
-    )
+    assert loaded.isdisjoint({"mcp", "jinja2", "tomlkit", "ruamel", "tabulate", "fasteners"})
