@@ -120,6 +120,8 @@ def not_grantable(tool: Tool, selector: Word, key: str) -> Finding:
         )
     if tool.access is None:
         message = f"{name} is unreviewed, so nothing grants it"
+        if tool.changed:
+            message += ": it has changed since its review"
         classify = f"amac catalog classify {tool.catalog} {tool.name} --access CLASS"
         help = f"review it, then run `{classify}`"
     else:
