@@ -284,3 +284,16 @@ def test_a_team_with_new_names_is_the_same_team(team, change):
     amac("compile")
     write("equipo.json", read_json("equipo.json") | change)
     assert "removed the artifact of" in amac("compile")
+
+
+def test_audit_of_one_agent_sees_a_flow_from_another(deployed):
+    edit(
+        "amac.yaml",
+        "# rules:",
+        "rules: [{name: quiet, no_flow: {from: oficina_estado, to: web_search}}]\n#",
+    )
+    report = amac_json("audit", "--base", "base", "--agent", "scribe", code=1)
+    assert ("policy-rule", "scribe") in {
+        (each["rule"], each["agent"]) for each in report["findings"]
+    }
+    assert [each["name"] for each in report["agents"]] == ["scribe"]

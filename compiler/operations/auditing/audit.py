@@ -62,7 +62,8 @@ def audit(
     if not run.subjects and not run.findings:
         raise CannotRun("no agent has a body to audit", "give agents a `body` in the policy")
 
-    proof = prove(project.claim, _needed_for(asked, run.subjects))
+    # Everyone is proved, since what one agent reaches or learns can depend on the others.
+    proof = prove(project.claim, run.subjects)
     proof = judge_rollbacks(proof, project, run.rolled_back)
     about_agents = [*proof.findings, *run.findings, *store_findings(run.stores)]
     about_agents.sort(key=lambda finding: (finding.severity, finding.agent or ""))
@@ -96,15 +97,6 @@ def _as_deployed(finding: Finding, proof: Proof) -> Finding:
         still = f"and it still has {listing(kept)} until the next `apply`"
         return replace(finding, message=f"{finding.message}, {still}")
     return finding
-
-
-def _needed_for(asked: Collection[str], subjects: list[Subject]) -> list[Subject]:
-    """The subjects to prove: the agents asked about, or all if one of them can spawn the team."""
-    own = [subject for subject in subjects if subject.agent.name in asked]
-    spawnings = [subject.surface.spawning for subject in own]
-    if not asked or any(spawning and spawning.team for spawning in spawnings):
-        return subjects
-    return own
 
 
 def _written(surface: Surface) -> dict[str, Server]:
