@@ -242,6 +242,15 @@ def test_native_servers_and_skills_come_and_go(deployed):
     assert read_json("base/boss/.amac/stores/boss/agentmemory.json") == {"kept": {}}
 
 
+def test_a_broken_store_is_copied_before_pi_can_overwrite_it(deployed):
+    edit("amac.yaml", "extends: lider", "extends: [lider, amm]")
+    amac("compile")
+    store = write("base/boss/.amac/stores/boss/agentmemory.json", '{"mem:memories": {"m": ')
+    assert "is broken" in apply()
+    [copy] = store.parent.glob("*.broken-*")
+    assert copy.read_bytes() == store.read_bytes() == b'{"mem:memories": {"m": '
+
+
 def on_host(host):
     Path("body").mkdir(exist_ok=True)
     policy(

@@ -10,15 +10,21 @@ from pathlib import Path
 import pytest
 
 from amac.cli.main import main
-from support import amac, edit, tree
+from amac.deploy.changes import FileChange
+from amac.deploy.ledger import Ledger
+from amac.deploy.records import Share
+from amac.deploy.restore import Undo, newest
+from amac.formats.text import read_if_present
+from amac.operations.deploying.write import undo_interrupted, write_plans
+from support import amac, policy, tree, write
 
 KILLED, FINISHED = 9, 77
 CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod"}
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
-def interrupted(step, how, *args):
-    """Runs a command in a child that fails at its step-th change to the disk. False if it made fewer."""
+def interrupted(step, how, run):
+    """Calls `run` in a child that fails at its step-th change to the disk. False if it made fewer."""
     if child := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         assert status in (KILLED, FINISHED, 0, 2)
@@ -48,81 +54,123 @@ def interrupted(step, how, *args):
     try:
         sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: SIM115
         sys.addaudithook(hook)
-        main(list(args))
+        run()
+        status = 0 if seen > step else FINISHED
+    except OSError:
+        status = 2
     except SystemExit as stop:
         status = stop.code if seen > step else FINISHED
     finally:
         os._exit(status)
 
 
-def each_interruption(how, *args):
+def each_interruption(how, run):
     """Yields after each, in a fresh copy of the working folder."""
     start = Path.cwd()
     for step in itertools.count():
         os.chdir(shutil.copytree(start, start.with_name(f"step-{step}"), symlinks=True))
-        if not interrupted(step, how, *args):
+        if not interrupted(step, how, run):
             assert step > 5
             return
         yield step
 
 
 def assert_whole(now, old, new):
+    """Each file is the old one or the new one. What is half written has a hidden name."""
     for name, data in now.items():
-        assert data in (old.get(name), new.get(name)) or "/." in f"/{name}".replace("/.pi/", "/"), (
-            name
-        )
+        assert data in (old.get(name), new.get(name)) or "/." in f"/{name}", name
     assert old.keys() & new.keys() <= now.keys()
 
 
-def outcome(*args):
+def outcome(run):
     start = Path.cwd()
     os.chdir(shutil.copytree(start, start.with_name("outcome")))
-    amac(*args)
-    result = tree(without=[".amac"])
+    run()
+    result = files()
     os.chdir(start)
     return result
 
 
+def files():
+    return tree(without=[".amac"])
+
+
+def agents(**roles):
+    listed = ", ".join(f"{name}: {{role: {role}, runtime: mcp}}" for name, role in roles.items())
+    policy(f"roles: {{none: {{}}}}\nagents: {{{listed}}}")
+
+
 @pytest.mark.parametrize("how", ["kill", "full"])
 @pytest.mark.parametrize("then", ["again", "after reverting the policy"])
-def test_compile(compiled, how, then):
+def test_compile(how, then):
+    agents(changed="amm", removed="amm")
+    amac("compile")
     first = tree()
-    edit("equipo.json", '"demo-reviewer"', '"demo-new"')
-    edit("amac.yaml", "demo-reviewer: reviewer", "demo-new: reviewer")
-    edit("amac.yaml", "{role: author, helper: mini}", "reviewer")
-    edit("amac.yaml", "demo: chief", "demo: {role: lider, helper: mini}")
-    edit("amac.yaml", "[reviewer, chief]", "[reviewer, demo]")
-    old, new = tree(), outcome("compile")
-    for _ in each_interruption(how, "compile"):
+    agents(changed="none", added="amm")
+    old, new = tree(), outcome(lambda: amac("compile"))
+    for _ in each_interruption(how, lambda: main(["compile"])):
         assert_whole(tree(), old, new)
         if then != "again":
-            for name in ("amac.yaml", "equipo.json"):
-                Path(name).write_bytes(first[name])
+            write("amac.yaml", first["amac.yaml"])
         amac("compile")
         assert tree() == (new if then == "again" else first)
 
 
+WANTED = {"a": {"a/changed": b"new", "a/removed": None}, "b": {"b/folder/added": b"new"}}
+
+
+@pytest.fixture
+def bodies():
+    write("a/changed", "old")
+    write("a/removed", "old")
+
+
+def recovered_ledger():
+    ledger = Ledger(Path.cwd(), Path("artifacts"))
+    undo_interrupted(ledger, dry_run=False)
+    return ledger
+
+
+def apply():
+    """The part of `amac apply` that writes. `test_users_files.py` kills the whole command."""
+    ledger, plans = recovered_ledger(), {}
+    for agent, wanted in WANTED.items():
+        plans[agent] = [
+            FileChange(Path.cwd() / name, read_if_present(Path(name)), new, Share(agents=(agent,)))
+            for name, new in wanted.items()
+        ]
+    write_plans(ledger, plans, dict.fromkeys(WANTED, "digest"), {})
+
+
+def undo(*only):
+    ledger = recovered_ledger()
+    if restoration := newest(ledger, only):
+        Undo(ledger, restoration).run(keep_edits=False)
+
+
+def applied_to():
+    return {share.agents[0] for share in recovered_ledger().shares().values()}
+
+
 @pytest.mark.parametrize("how", ["kill", "full"])
 @pytest.mark.parametrize("then", ["again", "undo"])
-def test_apply(adopted, how, then):
-    command = ("apply", "--base", "base", "boss", "scout")
-    old, new = tree(), outcome(*command)
-    for _ in each_interruption(how, *command):
-        assert_whole(tree(without=[".amac"]), old, new)
+def test_apply(bodies, how, then):
+    old, new = files(), outcome(apply)
+    for _ in each_interruption(how, apply):
+        assert_whole(files(), old, new)
         if then == "again":
-            amac(*command)
-            assert tree(without=[".amac"]) == new
-        amac("apply", "--base", "base", "--undo", code=None)
-        assert tree(without=[".amac"]) == old
+            apply()
+            assert (files(), applied_to()) == (new, {"a", "b"})
+        undo()
+        assert (files(), applied_to()) == (old, set())
 
 
 @pytest.mark.parametrize("how", ["kill", "full"])
-@pytest.mark.parametrize("only", [(), ("scout",)])
-def test_undo(adopted, how, only):
-    amac("apply", "--base", "base", "boss", "scout")
-    command = ("apply", "--base", "base", "--undo", *only)
-    old, new = outcome(*command), tree(without=[".amac"])
-    for _ in each_interruption(how, *command):
-        assert_whole(tree(without=[".amac"]), old, new)
-        amac(*command, code=None)
-        assert tree(without=[".amac"]) == old
+@pytest.mark.parametrize("only", [(), ("a",)])
+def test_undo(bodies, how, only):
+    apply()
+    old, new = outcome(lambda: undo(*only)), files()
+    for _ in each_interruption(how, lambda: undo(*only)):
+        assert_whole(files(), old, new)
+        undo(*only)
+        assert (files(), applied_to()) == (old, {"b"} if only else set())

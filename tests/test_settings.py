@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from amac.deploy import toml_edit
 from amac.deploy.records import Share
 from amac.deploy.settings import with_settings
 from amac.deploy.targets import server_entry
-from amac.load.json_file import comments_blanked
+from amac.formats import toml_edit
+from amac.formats.json_file import comments_blanked
 from amac.model.setting import Setting, canonical
 from support import amac, edit, policy, read_json, write
 

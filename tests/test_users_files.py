@@ -49,7 +49,7 @@ def test_a_rule_of_the_users_outlives_a_branch_on_which_it_was_amacs(name, own):
     amac("apply")
     commit()
     git("checkout", "-b", "experiment")
-    compile_agents(**{name: ("claude-code", {"deny": ["host/web"]}, portable)})
+    compile_agents(**{name: ("claude-code", {"deny": ["host/shell", "host/web"]}, portable)})
     amac("apply")
     commit()
     git("checkout", "main")
@@ -59,7 +59,7 @@ def test_a_rule_of_the_users_outlives_a_branch_on_which_it_was_amacs(name, own):
 
 
 def test_with_no_receipt_an_item_in_a_changed_list_stays_and_is_named():
-    compile_agents(a=("claude-code", {"deny": ["host/web"]}))
+    compile_agents(a=("claude-code", {"deny": ["host/shell", "host/web"]}))
     amac("apply")
     deny("WebFetch")
     compile_agents(a=("claude-code", {}))
@@ -217,7 +217,7 @@ def test_the_users_own_listing_budget_comes_back():
     write("body/.pi/settings.json", own)
     for role in ({"listing_tokens": 5}, {"listing_tokens": 6}):
         agents = {"a": {"role": "r", "runtime": "pi", "body": "body"}}
-        roles = {"r": {"extends": "subagente", **role}}
+        roles = {"r": {"extends": "amm", "allow": ["codemode"], **role}}
         write("amac.yaml", {"version": 1, "roles": roles, "agents": agents})
         amac("compile")
         amac("apply")

@@ -29,13 +29,13 @@ def now() -> int:
 
 
 def read_backup(folder: Path) -> Backup | None:
-    """None if the apply was interrupted before it changed anything."""
+    """The backup's record, or None if the apply was interrupted before it changed anything."""
     file = folder / RECORD
     return read_record(file, Backup, partial(migrated_backup, file))
 
 
 def numbered(backups: Path) -> list[Path]:
-    """The oldest first, undone ones included."""
+    """Every backup folder, the oldest first, undone ones included."""
     folders = [each for each in backups.glob("*") if each.name.partition("-")[0].isdecimal()]
     return sorted(folders, key=number_of)
 
@@ -45,7 +45,7 @@ def number_of(folder: Path) -> int:
 
 
 def finished(backups: Path) -> Iterator[tuple[Path, Backup]]:
-    """The newest first. One that was undone with no record of when is left out."""
+    """Each backup with its record, the newest first. Skips one undone at an unknown time."""
     for folder in reversed(numbered(backups)):
         record = read_backup(folder)
         if record and (record.undone or not folder.name.endswith(UNDONE)):
@@ -53,7 +53,7 @@ def finished(backups: Path) -> Iterator[tuple[Path, Backup]]:
 
 
 def periods(backups: Path) -> dict[str, list[Period]]:
-    """For each agent, the newest first."""
+    """When each apply was in force for each agent, the newest first."""
     found: dict[str, list[Period]] = {}
     for _, record in finished(backups):
         for agent in {step.agent for step in record.steps}:

@@ -1,6 +1,5 @@
 """From a body's targets to the files that would change. Nothing is written here."""
 
-import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -14,14 +13,13 @@ from ..formats.text import read_if_present, shown
 from ..model import ids
 from ..model.findings import BadInput, Finding, Location
 from ..model.policy import Skill
-from ..model.setting import Setting
 from ..model.surface import SKILLS
-from ..model.words import listing, quote
+from ..model.words import quote
 from .changes import FileChange
 from .layout import Body
-from .receipt import as_received, read_receipt, receipt_bytes
+from .plan_settings import merged_by_file, received_shares, settings_change
+from .receipt import as_received, receipt_bytes
 from .records import Share
-from .settings import doubtful_settings, is_successor, with_settings
 from .targets import (
     Entries,
     MarkedBlock,
@@ -51,13 +49,13 @@ class Planner:
         `skills` are those that the agent's artifact brings with it.
         """
         self._skills.update({(skill.name, skill.digest): skill for skill in skills})
-        targets = _merged(
+        targets = merged_by_file(
             each.as_settings_file() if isinstance(each, Entries) else each for each in targets
         )
         receipts = [_resolved(body, each.path) for each in targets if isinstance(each, Receipt)]
-        received = _received(body, receipts[0]) if receipts else {}
+        received = received_shares(body, receipts[0]) if receipts else {}
         # A file that only the receipt lists has settings to lose.
-        targets = _merged([*targets, *(SettingsFile(path, []) for path in received)])
+        targets = merged_by_file([*targets, *(SettingsFile(path, []) for path in received)])
         changes: list[FileChange] = []
         problems: list[Finding] = []
         for target in targets:
@@ -104,7 +102,7 @@ class Planner:
         earlier = replace(self._earlier(body, path), kind="settings")
         if path in received:
             earlier = as_received(earlier, received[path])
-        change = _settings_change(path, earlier, target.settings)
+        change = settings_change(path, earlier, target.settings)
         if change.share:
             # A host skips a file that it cannot parse, and amac's settings with it.
             parse_strictly(change.new, shown(path), target.comments)
@@ -147,7 +145,7 @@ def taken_out(path: Path, share: Share) -> FileChange:
     if old is None or share.kind == "card" or Path(os.path.realpath(path)) != path:
         return given_up(path)
     if share.kind == "settings":
-        return _settings_change(path, share, wanted=())
+        return settings_change(path, share, wanted=())
     if share.kind == "block":
         rest = with_block(old, "", shown(path))
         return FileChange(path=path, old=old, new=None if share.is_new_file and not rest else rest)
@@ -170,40 +168,6 @@ def missing_body(body: Body) -> Finding:
     return finding.about(body.agent.name)
 
 
-def _merged(targets: Iterable[Target]) -> list[Target]:
-    """The targets, with one `SettingsFile` for each real file."""
-    merged: dict[object, Target] = {}
-    for number, target in enumerate(targets):
-        if not isinstance(target, SettingsFile):
-            merged[number] = target
-            continue
-        path = os.path.realpath(target.path)
-        first = merged.get(path)
-        if isinstance(first, SettingsFile):
-            target = first._replace(settings=_joined([*first.settings, *target.settings]))
-        merged[path] = target
-    return list(merged.values())
-
-
-def _joined(settings: Iterable[Setting]) -> list[Setting]:
-    """Makes one entry of those that two hosts want at the same key. The first one's fields win."""
-    joined: dict[object, Setting] = {}
-    for setting in settings:
-        is_entry = setting.kind == "entry" and setting.value is not None
-        place = setting.key if is_entry else setting
-        if is_entry and place in joined:
-            fields = {name: each for name, each in joined[place].value.items() if each is not None}
-            setting = dataclasses.replace(setting, value=setting.value | fields)
-        joined[place] = setting
-    return list(joined.values())
-
-
-def _received(body: Body, receipt: Path) -> dict[Path, Share]:
-    """What the receipt lists in the body. A file behind a link is not the one that it meant."""
-    listed = read_receipt(receipt).items()
-    return {path: share for path, share in listed if body.holds(path) and path.resolve() == path}
-
-
 def _with_receipt(body: Body, changes: list[FileChange], receipt: Path) -> list[FileChange]:
     """The changes and the receipt for them, which each share of settings then names."""
     shares = {}
@@ -213,23 +177,6 @@ def _with_receipt(body: Body, changes: list[FileChange], receipt: Path) -> list[
             changes[index] = change._replace(share=shares[change.path])
     file = WholeFile(path=receipt, content=receipt_bytes(receipt, shares), is_committed=True)
     return [*changes, _whole_file(body, file)]
-
-
-def _settings_change(path: Path, earlier: Share, wanted: Sequence[Setting]) -> FileChange:
-    """Without a receipt to go by, an item that may be the user's own stays, with a note."""
-    file, old = shown(path), read_if_present(path)
-    left = []
-    for setting in [] if earlier.receipt else doubtful_settings(old, file, earlier):
-        if not any(is_successor(each, setting) for each in wanted):
-            left.append(setting)
-    known = tuple(each for each in earlier.settings if each not in left)
-    new, share = with_settings(old, file, replace(earlier, settings=known, receipt=""), wanted)
-    change = FileChange(path=path, old=old, new=new, share=share if share.settings else None)
-    if not left:
-        return change
-    items = listing([str(each.value) for each in left])
-    cause = "the list has changed since the last apply, so amac cannot tell what is yours"
-    return change._replace(note=f"{file} keeps {items}, which the policy does not ask for: {cause}")
 
 
 def _resolved(body: Body, path: Path) -> Path:

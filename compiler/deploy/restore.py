@@ -47,8 +47,10 @@ class Undo:
         """Whether the file is shared with an agent that stays as it is, such as a skill."""
         if not self._restoration.agents or self._record is None:
             return False
-        others = _agents_of(self._state.files.get(step.path)) - self._agents
-        return bool(others - self._record.undone.keys()) and _is_whole(self._state, step.path)
+        share = self._state.files.get(step.path)
+        if share is None or share.kind != "file":
+            return False
+        return bool(set(share.agents) - self._agents - self._record.undone.keys())
 
     def _plan(self, step: Step) -> None:
         path = self._ledger.base / step.path
@@ -123,7 +125,3 @@ def _in_force(record: Backup, agents: Collection[str] = ()) -> list[Step]:
 
 def _agents_of(share: Share | None) -> set[str]:
     return set(share.agents) if share else set()
-
-
-def _is_whole(state: State, name: str) -> bool:
-    return state.files[name].kind == "file"

@@ -22,7 +22,7 @@ class Merge(NamedTuple):
 
 
 def read_store(path: Path) -> Entries:
-    """Its lines are private, so none is shown in an error."""
+    """Reads a store. Its lines are private, so none is shown in an error."""
     file = shown(path)
     text = decode(read_if_present(path, _MAX_BYTES) or b"", file)
     try:
@@ -56,7 +56,7 @@ def merged(own: Entries, incoming: Entries) -> Merge:
 
 
 def _under_a_new_id(key: str, entry: Any) -> tuple[str, Any]:
-    """For an entry whose id is another's. The id follows from its content, so it is added once."""
+    """Gives a clashing entry an id made from its content, so that a second import adds no copy."""
     new_key = f"{key}_{digest(json.dumps(entry, sort_keys=True).encode())[:8]}"
     if isinstance(entry, dict) and "id" in entry:
         entry = {**entry, "id": new_key}

@@ -16,7 +16,7 @@ def block_in(data: bytes) -> bytes:
 
 
 def with_block(data: bytes, text: str, file: str) -> bytes:
-    """An empty text takes the block out, with the line break that came with it."""
+    """The file with this text in amac's block. An empty text takes the block out."""
     found = _BLOCK.search(data)
     marks = data.count(BEGIN) + data.count(END)
     if marks != (2 if found else 0):

@@ -33,7 +33,7 @@ class _Object(NamedTuple):
 
 
 def with_member(text: str, path: Sequence[Step], value: Any) -> str:
-    """The object that is to hold it must be there."""
+    """The text with a value at the path. The object or list that is to hold it must be there."""
     if not comments_blanked(text).strip():
         text = (text.rstrip() + "\n{}\n").lstrip()
     parent = _object_at(text, path[:-1])

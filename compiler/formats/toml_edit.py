@@ -10,7 +10,7 @@ from tomlkit.items import InlineTable
 
 
 def with_member(text: str, path: Sequence[str], value: Any) -> str:
-    """The table that is to hold it must be there."""
+    """The text with a value at the path. The table that is to hold it must be there."""
     present = _table_at(tomllib.loads(text), path[:-1]).get(path[-1])
     document = tomlkit.parse(text)
     parent = _table_at(document, path[:-1])
@@ -37,7 +37,7 @@ def _inline(value: Any) -> Any:
 
 
 def without_member(text: str, path: Sequence[str]) -> str:
-    """To tomlkit, the comments that follow a table belong to it. So a table goes key by key."""
+    """The text without the path. A table goes key by key, or tomlkit would take the next comment."""
     value = _table_at(tomllib.loads(text), path)
     if isinstance(value, dict):
         for key in value:
@@ -52,7 +52,7 @@ def without_member(text: str, path: Sequence[str]) -> str:
 
 
 def _table_at(document: Any, path: Sequence[str]) -> Any:
-    """A table that only its keys or inner tables named has gone with the last of them."""
+    """The table at the path, or an empty one if it had no header and has lost its last key."""
     for key in path:
         document = document.get(key, {})
     return document

@@ -30,7 +30,7 @@ def own_server(agent: Agent, catalog: str, server: Server) -> dict[str, Any]:
 # Agents whose other files differ still share this one.
 @lru_cache(maxsize=256)
 def skills_file(role: Role) -> Files:
-    return pinned_skills(role.skills.values(), with_text=False) if role.skills else {}
+    return pinned_skills(role.skills.values(), with_text=True) if role.skills else {}
 
 
 def pinned_skills(skills: Iterable[Skill], with_text: bool) -> Files:

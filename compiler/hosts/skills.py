@@ -21,7 +21,7 @@ def how_to_call(skill: Skill, line: Callable[[str], str]) -> str:
 
 
 def approval_findings(role: Role, policy_name: Callable[[str], str]) -> Iterator[Finding]:
-    """Some hosts run the tools in a skill's `allowed-tools` without asking."""
+    """Finds ungranted tools in a skill's `allowed-tools`, which some hosts run without asking."""
     for skill in role.skills.values():
         for entry in skill.approves:
             written = entry.text.partition("(")[0]

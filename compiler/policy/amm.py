@@ -53,7 +53,7 @@ def _for_cerebro(text: str) -> str:
 
 
 def _as_memory_add(call: re.Match[str]) -> str:
-    """Cerebro wants a path for each entry, and has no field for files."""
+    """Rewrites a `memory_save` call for Cerebro, which wants a path and has no field for files."""
     entry = json.loads(call[0])
     text = entry["content"]
     if "files" in entry:

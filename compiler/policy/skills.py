@@ -146,5 +146,5 @@ def _files(folder: Path, at: Location) -> dict[str, Path]:
 
 
 def _portable(data: bytes) -> bytes:
-    """Text gets the same digest on every checkout. As for git, a file with a NUL is not text."""
+    """Turns CRLF into LF, so that every checkout has one digest. A file with a NUL is not text."""
     return data if b"\0" in data else data.replace(b"\r\n", b"\n")

@@ -26,7 +26,7 @@ class AppliedShares:
         self._accounted_for: set[Path] = set()
 
     def no_longer_wanted(self, body: Body, plan: Sequence[FileChange]) -> list[FileChange]:
-        """In the body itself, which is drift. What lies elsewhere has been left behind."""
+        """The changes that take unwanted shares out of the body. Those elsewhere are left behind."""
         name = body.agent.name
         self._planned.add(name)
         wanted = {change.path for change in plan}
@@ -38,7 +38,7 @@ class AppliedShares:
         return unwanted
 
     def left_behind(self, bodies: Mapping[str, Body]) -> Iterator[Finding]:
-        """Asked once every body has been planned. Of one that could not be, nothing is known."""
+        """A finding for each agent with files that no plan wants. Call it after every body's plan."""
         for name, shares in self._by_agent.items():
             body = bodies.get(name)
             is_deployed = body and RUNTIMES[body.agent.runtime].config_files(body)

@@ -14,7 +14,6 @@ from ..compiling.build import Build
 from ..compiling.check import check_build
 from ..narrow import concerning
 from ..project import AnyPath, open_project
-from .fallback import fall_back
 from .memory import old_memory_advice, prepare_stores
 from .outcome import Applied, BeforeAndAfter, Deployment, changed_files, read_live
 from .plan import chosen_bodies, departed, installation, nothing_to_apply, plan_deployment
@@ -33,15 +32,12 @@ def apply(
     base: AnyPath | None = None,
     dry_run: bool = False,
     force: bool = False,
-    traditional: bool = False,
     take_over: bool = False,
 ) -> Applied:
     """With no agent named, it also clears up after those that have left the policy.
 
     `take_over` removes the user's own entries for the servers that a gateway replaces.
     """
-    if traditional:
-        return fall_back(agents, team=team, policy=policy, out=out, base=base, dry_run=dry_run)
     project = open_project(team, policy, out)
     layout = layout_of(project, base)
     with open_ledger(layout, writing=not dry_run) as ledger:

@@ -79,7 +79,7 @@ def prepare_stores(targets: Iterable[Target]) -> Iterator[str]:
 
 @contextmanager
 def _unused(store: Path) -> Iterator[None]:
-    """A gateway holds this lock for as long as it runs."""
+    """Takes the store's lock, or raises if a running gateway holds it."""
     import fasteners
 
     lock = fasteners.InterProcessLock(f"{store}.lock")
@@ -106,7 +106,7 @@ def _own_store(name: str, build: Build, layout: Layout) -> tuple[Path, str] | No
 
 
 def old_memory_advice(names: Collection[str], build: Build, layout: Layout) -> Iterator[str]:
-    """For agents whose own store has none of the entries in the user's."""
+    """Suggests an import for the agents whose store has none of the entries in the user's own."""
     old, lacking = _memories(default_store()), []
     for name in names if old else ():
         place = _own_store(name, build, layout)
@@ -118,7 +118,7 @@ def old_memory_advice(names: Collection[str], build: Build, layout: Layout) -> I
 
 
 def old_memory_note() -> Iterator[str]:
-    """For `init`, which gives nobody a store."""
+    """Says that the user has saved memories, for `init`, which gives nobody a store."""
     if old := _memories(default_store()):
         steps = "give a role `extends: amm`, then run `amac memory import AGENT`"
         yield f"{_found(old)}; to bring them along, {steps}"
