@@ -188,7 +188,10 @@ def soak(seed: int = 1) -> None:
         faults = wrong_answers(replies, servers, ran) | {"processes left": processes_in(folder)}
         log = (folder / ".amac/logs/a.jsonl").read_text().splitlines()
         print("faults:", dict(Counter((folder / "fates").read_text().split())))
-        print("outcomes:", dict(Counter(json.loads(line)["outcome"] for line in log)))
+        print(
+            "outcomes:",
+            dict(Counter(line["outcome"] for line in map(json.loads, log) if "outcome" in line)),
+        )
     for label, number in faults.items():
         print(f"  {label}: {number} (target: 0)")
     if any(faults.values()):

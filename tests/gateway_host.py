@@ -1,17 +1,27 @@
-"""A host that speaks raw JSON lines to `amac serve`, and small projects for it."""
+"""A host that speaks raw JSON lines to `amac serve`, and small projects for it.
 
+The gateway runs in a fork of the test's process, which has imported the SDK once for all tests.
+The fork has the test's folder, environment and monkeypatches.
+"""
+
+import gc
 import json
 import os
 import queue
+import runpy
+import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
+import traceback
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
-from support import AMAC, ROOT, amac, write
+from amac.cli.main import main
+from support import ROOT, amac, write
 
 SERVERS = ROOT / "tests" / "servers"
 MODERN = "2026-07-28"
@@ -19,6 +29,78 @@ META = "io.modelcontextprotocol/"
 PERSON = {"_meta": {"anthropic/requiresUserInteraction": True}}
 READS = {"annotations": {"readOnlyHint": True}}
 PATIENCE_SECONDS = 30
+# What a gateway or a test's server imports. Once this process has them, a fork starts at once.
+WARM_MODULES = [
+    "amac.cli.servers",
+    "amac.operations.serve",
+    "amac.gateway.front",
+    "amac.client.logins",
+    "anyio._backends._asyncio",
+    "httpcore2",
+    "uvicorn",
+]
+
+
+class Fork:
+    """Runs a function in a child process, with the part of `Popen`'s interface that tests use."""
+
+    def __init__(self, function, errors=os.devnull, keep=None):
+        """`keep` is a descriptor, which the child has as number 3."""
+        for module in WARM_MODULES:
+            import_module(module)
+        its_input, ours_to_write = os.pipe()
+        ours_to_read, its_output = os.pipe()
+        its_errors = os.open(errors, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self.returncode = None
+        self.pid = os.fork()
+        if self.pid == 0:
+            self._run(function, [its_input, its_output, its_errors, *([keep] if keep else [])])
+        for descriptor in (its_input, its_output, its_errors):
+            os.close(descriptor)
+        self.stdin = os.fdopen(ours_to_write, "w", encoding="utf-8")
+        self.stdout = os.fdopen(ours_to_read, encoding="utf-8")
+
+    def _run(self, function, descriptors):
+        status = 1
+        try:
+            # Collecting the parent's objects would close numbers that the child has used again.
+            gc.freeze()
+            for number, descriptor in enumerate(descriptors):
+                os.dup2(descriptor, number)
+            os.closerange(len(descriptors), 4096)
+            sys.stdin, sys.stdout = os.fdopen(0), os.fdopen(1, "w")
+            sys.stderr = os.fdopen(2, "w", buffering=1)
+            function()
+            status = 0
+        except SystemExit as ending:
+            status = ending.code or 0
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            with suppress(OSError, ValueError):
+                sys.stdout.flush()
+            os._exit(status)
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
+
+    def poll(self):
+        if self.returncode is None and (ended := os.waitpid(self.pid, os.WNOHANG))[0]:
+            self.returncode = os.waitstatus_to_exitcode(ended[1])
+        return self.returncode
+
+    def wait(self):
+        if not eventually(lambda: self.poll() is not None):
+            self.kill()
+            raise AssertionError("the process did not end")
+        return self.returncode
+
+
+def forked_amac(*args, errors="gateway.stderr"):
+    return Fork(lambda: main(list(args), prog_name="amac"), errors)
 
 
 class Host:
@@ -36,7 +118,7 @@ class Host:
             assert self.hello["protocolVersion"] == "2025-06-18"
 
     def _read(self):
-        with suppress(ValueError):
+        with suppress(ValueError), self.process.stdout:
             for line in self.process.stdout:
                 self._lines.put(line)
 
@@ -83,19 +165,35 @@ class Host:
 
 
 @contextmanager
-def gateway(*options, is_modern=False, capabilities=None, exits=0):
-    command = [*AMAC, "serve", "artifacts/a", "--log", "log.jsonl", *options]
-    with open("gateway.stderr", "a") as errors:
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True
-        )
+def gateway(*options, agent="a", is_modern=False, capabilities=None, exits=0):
+    process = forked_amac("serve", f"artifacts/{agent}", "--log", "log.jsonl", *options)
     try:
         yield Host(process, is_modern, capabilities or {})
     finally:
         process.stdin.close()
-        process.wait(PATIENCE_SECONDS)
+        process.wait()
     assert process.returncode == exits
     assert str(ROOT / "compiler") not in Path("gateway.stderr").read_text(), "a traceback"
+
+
+@contextmanager
+def gateway_command():
+    """A command for a real client to start, once. It only joins that client to a forked gateway."""
+
+    def serve():
+        os.dup2(os.open("../replies", os.O_WRONLY), 1)
+        os.dup2(os.open("../requests", os.O_RDONLY), 0)
+        main(["serve", "artifacts/a"], prog_name="amac")
+
+    for name in ("../requests", "../replies"):
+        Path(name).unlink(missing_ok=True)
+        os.mkfifo(name)
+    process = Fork(serve, "gateway.stderr")
+    try:
+        yield ["sh", "-c", "cat ../replies & cat > ../requests; wait"]
+    finally:
+        process.wait()
+    assert process.returncode == 0
 
 
 def tool(name, **fields):
@@ -106,7 +204,7 @@ def stdio_server(name, tools, mode="", **settings):
     """`tests/servers/stdio_server.py`, which lists the tools from a file in the folder `name`."""
     write(f"{name}/tools.json", {"tools": tools})
     script = str(SERVERS / "stdio_server.py")
-    return {"command": sys.executable, "args": [script, name, mode], **settings}
+    return {"command": sys.executable, "args": ["-S", script, name, mode], **settings}
 
 
 def catalog(name, server, tools):
@@ -144,8 +242,13 @@ def json_lines(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
-def logged():
-    return [line for line in json_lines("log.jsonl") if line["route"] != "start"]
+def logged(path="log.jsonl"):
+    """Each call's line, joined with the line of its outcome."""
+    calls = {}
+    for line in json_lines(path):
+        if line["route"] != "start":
+            calls.setdefault((line["session"], line["call"]), {}).update(line)
+    return list(calls.values())
 
 
 def received(server, method="tools/call"):
@@ -154,10 +257,11 @@ def received(server, method="tools/call"):
 
 
 def eventually(condition):
-    for _ in range(1000):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
         if condition():
             return True
-        time.sleep(0.02)
+        time.sleep(0.01)
     return False
 
 
@@ -172,12 +276,20 @@ def has_ended(pid):
     return False
 
 
+def _run_script(script, *args):
+    sys.argv = [str(script), *args]
+    runpy.run_path(str(script), run_name="__main__")
+
+
 @contextmanager
 def listening(*command):
     """Runs an HTTP server on a loopback socket, which it is handed as its last argument."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         descriptor = listener.fileno()
-        server = subprocess.Popen([*command, str(descriptor)], pass_fds=[descriptor])
+        if command[0] == sys.executable:
+            server = Fork(lambda: _run_script(*command[1:], "3"), keep=descriptor)
+        else:
+            server = subprocess.Popen([*command, str(descriptor)], pass_fds=[descriptor])
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
     try:
         yield url

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +12,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from gateway_host import eventually, gateway, received, text, worked
+from amac.gateway import store
+from gateway_host import eventually, forked_amac, gateway, logged, received, text, worked
 from support import AMAC, ROOT, amac, amac_json, edit, policy, write
 
 NAMES = ["echo", "picture", "fail", "wait", "die", "change", "secret"]
@@ -74,9 +74,9 @@ def test_listing_search_and_passing_through(two_servers, monkeypatch):
         assert host.call("t_fail") == {"code": -32042, "message": "no", "data": {"why": [1]}}
         assert host.ask("resources/list")["code"] == -32601
     assert "CANARY" not in Path("log.jsonl").read_text()
-    assert {"route": "call_tool", "tool": "u_echo", "decision": "allowed"}.items() <= json.loads(
-        Path("log.jsonl").read_text().splitlines()[3]
-    ).items()
+    assert {"route": "call_tool", "tool": "u_echo", "decision": "allowed"}.items() <= logged()[
+        3
+    ].items()
 
 
 def test_progress_and_cancellation(two_servers):
@@ -172,15 +172,16 @@ def test_children_end_with_the_gateway(two_servers, ending):
         child = json.loads(text(host.call("t_echo")))["pid"]
         if ending:
             host.process.send_signal(ending)
-            host.process.wait(20)
+            host.process.wait()
     with pytest.raises(ProcessLookupError):
         os.kill(child, 0)
 
 
 def test_an_edited_artifact_does_not_start(two_servers):
     edit("artifacts/a/gateway.json", '"name": "echo"', '"name": "secret"')
-    done = subprocess.run([*AMAC, "serve", "artifacts/a"], capture_output=True, text=True, input="")
-    assert (done.returncode, done.stdout, "was edited" in done.stderr) == (1, "", True)
+    process = forked_amac("serve", "artifacts/a")
+    assert (process.wait(), process.stdout.read()) == (1, "")
+    assert "was edited" in Path("gateway.stderr").read_text()
     assert not Path("t/received.jsonl").exists()
 
 
@@ -231,7 +232,9 @@ async def recall(session, arguments):
     return json.loads(result.content[0].text)["results"]
 
 
-def test_end_to_end_with_the_real_agentmemory(with_memory):
+def test_end_to_end_with_the_real_agentmemory(with_memory, monkeypatch):
+    monkeypatch.setattr(store, "PATIENCE_SECONDS", 0)
+
     async def scenario():
         async with client() as session:
             for skill in ("directive", "branch", "pending"):
@@ -240,10 +243,8 @@ def test_end_to_end_with_the_real_agentmemory(with_memory):
                         "memory_save", json.loads(skill_calls(f"amm-save-{skill}")[0])
                     )
                 ).is_error
-            second = subprocess.run(
-                [*AMAC, "serve", "artifacts/a"], capture_output=True, text=True, input=""
-            )
-            assert (second.returncode, "another gateway" in second.stderr) == (2, True)
+            assert forked_amac("serve", "artifacts/a").wait() == 2
+            assert "another gateway" in Path("gateway.stderr").read_text()
         async with client() as session:
             [entry] = await recall(session, {"query": "user_directive"})
             assert (entry["type"], entry["concepts"][0]) == ("preference", "user_directive")
@@ -280,14 +281,14 @@ def test_end_to_end_with_the_real_agentmemory(with_memory):
     "broken", ['{"mem:memories": {"a": {"content": "mine"},}}', "\ufeff{}", "[1]"]
 )
 def test_a_broken_store_is_copied_before_its_server_overwrites_it(with_memory, broken):
-    store = write(".amac/stores/a/agentmemory.json", broken)
+    file = write(".amac/stores/a/agentmemory.json", broken)
     for _ in range(2):
         with gateway() as host:
             assert worked(host.call("memory_save", content="new"))
-    [copy] = store.parent.glob("*.broken-*")
+    [copy] = file.parent.glob("*.broken-*")
     assert (copy.read_text(), copy.stat().st_mode & 0o077) == (broken, 0)
     assert copy.name in Path("gateway.stderr").read_text()
-    assert len(json.loads(store.read_text())["mem:memories"]) == 2
+    assert len(json.loads(file.read_text())["mem:memories"]) == 2
 
 
 def test_a_store_has_one_writer_though_its_lock_is_deleted(with_memory):
@@ -305,18 +306,16 @@ def test_a_store_has_one_writer_though_its_lock_is_deleted(with_memory):
 def test_the_skills_find_the_newest_resume_point_past_the_servers_limit(with_memory):
     [save], (first, narrowed) = skill_calls("amm-save-resume"), skill_calls("amm-recall")
 
-    async def scenario():
-        async with client() as session:
-            for number in range(105):
-                point = save.replace("<YYYY-MM-DD>", f"2026-01-{number // 10 + 1:02}").replace(
-                    "<one line>", f"#{number}#"
-                )
-                await session.call_tool("memory_save", json.loads(point))
-            capped = await recall(session, json.loads(first) | {"limit": 1000})
-            assert (len(capped), "#0#" in capped[0]["content"]) == (100, True)
-            today = await recall(
-                session, json.loads(narrowed.replace("<YYYY-MM-DD>", "2026-01-11"))
-            )
-            assert "#104#" in sorted(today, key=lambda each: each["createdAt"])[-1]["content"]
+    with gateway() as host:
 
-    anyio.run(scenario)
+        def recalled(arguments):
+            result = host.call("call_tool", name="memory_recall", arguments=arguments)
+            return json.loads(text(result))["results"]
+
+        for number in range(105):
+            point = save.replace("<YYYY-MM-DD>", f"2026-01-{number // 10 + 1:02}")
+            host.call("memory_save", **json.loads(point.replace("<one line>", f"#{number}#")))
+        capped = recalled(json.loads(first) | {"limit": 1000})
+        assert (len(capped), "#0#" in capped[0]["content"]) == (100, True)
+        today = recalled(json.loads(narrowed.replace("<YYYY-MM-DD>", "2026-01-11")))
+        assert "#104#" in max(today, key=lambda each: each["createdAt"])["content"]

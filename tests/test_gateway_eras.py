@@ -1,7 +1,6 @@
 """Both protocol eras on both sides of the gateway, against the two official SDKs."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from gateway_host import (
     compile_agent,
     eventually,
     gateway,
+    gateway_command,
     imported,
     json_lines,
     listening,
@@ -46,13 +46,16 @@ def node(script, monkeypatch):
     return [shutil.which("node"), str(SERVERS / script)]
 
 
-async def python_host(era):
+def typescript_host(client, era, *command):
+    return json.loads(subprocess.check_output([*client, era, *command], timeout=90))
+
+
+async def python_host(era, command, *args):
     async def answer(context, question):
-        assert question.message == "Who?"
+        assert question.message == "Server `s` asks: Who?"
         return types.ElicitResult(action="accept", content={"name": "Ada"})
 
-    command, *args = [*AMAC, "serve", "artifacts/a"]
-    start = StdioServerParameters(command=command, args=args, env=dict(os.environ))
+    start = StdioServerParameters(command=command, args=list(args))
     mode = "auto" if era == "modern" else "legacy"
     async with Client(start, mode=mode, elicitation_callback=answer) as client:
 
@@ -87,11 +90,15 @@ def test_every_pairing_calls_asks_and_holds_its_pins(sdk, server_era, transport,
         compile_agent(allow="s/all")
 
         for host_era, version in VERSIONS.items():
-            if sdk == "python":
-                host = [*client, host_era, *AMAC, "serve", "artifacts/a"]
-                seen = json.loads(subprocess.check_output(host, timeout=90))
+            if sdk == "typescript":
+                with gateway_command() as serve:
+                    seen = anyio.run(python_host, host_era, *serve)
+            elif host_era == "legacy":
+                with gateway_command() as serve:
+                    seen = typescript_host(client, host_era, *serve)
             else:
-                seen = anyio.run(python_host, host_era)
+                # This client starts its command more than once, so it gets whole processes.
+                seen = typescript_host(client, host_era, *AMAC, "serve", "artifacts/a")
             assert "s_echo" in seen.pop("found")
             assert seen == {
                 "version": version,
@@ -161,6 +168,30 @@ def test_a_host_that_cannot_ask_is_not_asked(asking, is_modern):
     assert received("t", "initialize")[0]["params"]["capabilities"] == {}
 
 
+@pytest.mark.parametrize("is_modern", [False, True])
+def test_a_link_to_open_reaches_a_host_of_either_era_with_its_servers_name(is_modern):
+    catalog("t", stdio_server("t", [tool("link")]), ["link"])
+    compile_agent(direct="t_link")
+    with gateway(is_modern=is_modern, capabilities={"elicitation": {"url": {}}}) as host:
+        host.start_call("t_link")
+        if is_modern:
+            result = host.receive()["result"]
+            assert result["isError"] and "Server `t` asks: Log in https://a.test/in" in text(result)
+        else:
+            seen = host.receive() | host.receive()
+            assert seen["error"]["data"]["elicitations"][0]["message"] == "Server `t` asks: Log in"
+            assert seen["method"] == "notifications/elicitation/complete"
+
+
+def test_a_subscription_that_the_server_ends_is_not_trusted():
+    server = {"command": sys.executable, "args": [str(SERVERS / "modern_server.py")]}
+    catalog("t", server, ["note"])
+    compile_agent(allow="t_note")
+    with gateway() as host:
+        assert worked(host.call("t_note"))
+        assert "its pin" in text(host.call("t_note"))
+
+
 def test_an_unknown_protocol_version_is_refused(asking):
     write("t/hello.json", {"protocolVersion": "2099-01-01"})
     assert "version `2099-01-01`" in amac("catalog", "import", "t", code=2)
@@ -184,7 +215,7 @@ def test_output_that_is_no_object_does_not_break_an_older_host():
     tools = [tool("raw", outputSchema={"type": "array"})]
     catalog("t", stdio_server("t", tools), ["raw"])
     compile_agent(direct="t_raw")
-    line = '{"id": ID, "result": {"content": [], "structuredContent": [1]}}'
+    line = '{"jsonrpc": "2.0", "id": ID, "result": {"content": [], "structuredContent": [1]}}'
     for is_modern in (False, True):
         with gateway(is_modern=is_modern) as host:
             assert ("outputSchema" in host.tools()["t_raw"]) == is_modern

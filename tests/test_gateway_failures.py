@@ -3,16 +3,19 @@
 import json
 import signal
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
+from amac.gateway import outbox, upstream
 from gateway_host import (
     catalog,
     compile_agent,
     eventually,
+    forked_amac,
     gateway,
     has_ended,
     logged,
@@ -24,9 +27,9 @@ from gateway_host import (
 )
 from support import amac, read_json, write
 
-NAMES = ["echo", "raw", "spawn", "ignore", "freeze"]
+NAMES = ["echo", "raw", "spawn", "ignore", "freeze", "chatter"]
 GOOD = '{"jsonrpc": "2.0", "id": ID, "result": {"content": [{"type": "text", "text": "%s"}]}}'
-DEEP = '{"id": ID, "result": {"content": [], "structuredContent": %s}}'
+DEEP = '{"jsonrpc": "2.0", "id": ID, "result": {"content": [], "structuredContent": %s}}'
 READABLE = {
     GOOD % "cut \\ud83d": "cut \ufffd",
     GOOD % "\\ude00 \\ud83d\\ude00 \\\\ud83d": "\ufffd \U0001f600 \\ud83d",
@@ -38,6 +41,10 @@ UNREADABLE = [
     '{"jsonrpc": "2.0", "id": ID}',
     '{"jsonrpc": "2.0", "id": ID, "result": {"content": [',
     '{"jsonrpc": "2.0", "id": ID, "error": {"code": 1, "message": null}}',
+    "working... " + GOOD % "a",
+    GOOD % "a" + " done",
+    f"[{GOOD % 'a'}]",
+    DEEP % ('{"a":' * 300 + "1" + "}" * 300),
     DEEP % ("[" * 5000 + "]" * 5000),
 ]
 
@@ -47,13 +54,13 @@ def one_server(**settings):
     compile_agent(direct="t/all")
 
 
-def test_stdio_replies_are_saved_or_answered_with_an_error():
+def test_stdio_replies_are_read_or_answered_with_an_error():
     one_server()
     with gateway() as host:
         for line, expected in READABLE.items():
             assert text(host.call("t_raw", line=line)) == expected
-        for line in ("working... " + GOOD % "a", GOOD % "a" + " done", f"[{GOOD % 'a'}]"):
-            assert text(host.call("t_raw", line=line)) == "a"
+        noise = 'working...\ngot {"id": ID, "method": "tools/call"}\n'
+        assert text(host.call("t_raw", line=noise + GOOD % "a")) == "a"
         assert host.call("t_raw", line=DEEP % '{"n": NaN}')["structuredContent"] == {"n": None}
         assert worked(host.call("t_raw", line=DEEP % ('{"a":' * 220 + "1" + "}" * 220)))
         for line in UNREADABLE:
@@ -62,18 +69,71 @@ def test_stdio_replies_are_saved_or_answered_with_an_error():
     assert len(received("t", "initialize")) == 1
 
 
-def test_a_request_that_cannot_be_read_is_answered_and_not_run():
+def test_a_request_that_cannot_be_read_is_not_run():
     one_server()
     with gateway() as host:
         host.write('{"jsonrpc": "2.0", "id": 77, "method": "tools/call", "params": {"name": "t_e')
-        assert host.receive() == {
-            "jsonrpc": "2.0",
-            "id": 77,
-            "error": {"code": -32700, "message": "Parse error"},
-        }
-        assert "nested" in text(host.call("t_echo", deep=json.loads("[" * 300 + "]" * 300)))
-        assert received("t") == []
-        assert json.loads(text(host.call("t_echo", a="\ud83d")))["arguments"] == {"a": "\ufffd"}
+        assert "nested" in text(host.call("t_echo", deep=json.loads("[" * 150 + "]" * 150)))
+        for value in (json.loads("[" * 300 + "]" * 300), "\ud83d"):
+            assert host.call("t_echo", a=value) == {"code": -32700, "message": "Parse error"}
+        assert worked(host.call("t_echo"))
+    assert len(received("t")) == 1
+
+
+def unread_gateway():
+    """A gateway that has been greeted, and whose output nobody reads yet."""
+    process = forked_amac("serve", "artifacts/a")
+    send(process, id="hello", method="initialize", params={})
+    process.stdout.readline()
+    return process
+
+
+def send(process, **message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), file=process.stdin, flush=True)
+
+
+def test_calls_wait_while_the_host_does_not_read(monkeypatch):
+    monkeypatch.setattr(outbox, "MOST_CALLS", 4)
+    one_server()
+    process = unread_gateway()
+    params = {"name": "t_raw", "arguments": {"line": GOOD % ("x" * 100_000)}}
+    for number in range(30):
+        send(process, id=number, method="tools/call", params=params)
+    assert eventually(lambda: len(received("t")) >= 4)
+    time.sleep(0.5)
+    assert len(received("t")) < 10
+    assert {json.loads(process.stdout.readline())["id"] for _ in range(30)} == set(range(30))
+    process.stdin.close()
+    assert process.wait() == 0
+
+
+def test_progress_is_dropped_while_the_host_does_not_read(monkeypatch):
+    monkeypatch.setattr(outbox, "MOST_WAITING", 10)
+    one_server()
+    process = unread_gateway()
+    params = {"name": "t_chatter", "arguments": {"steps": 500}, "_meta": {"progressToken": 1}}
+    send(process, id=1, method="tools/call", params=params)
+    log = Path(".amac/logs/a.jsonl")
+    assert eventually(lambda: '"ok"' in log.read_text())
+    before_the_result = next(n for n, line in enumerate(process.stdout) if '"result"' in line)
+    assert 0 < before_the_result < 100
+    process.stdin.close()
+    assert process.wait() == 0
+
+
+@pytest.mark.parametrize("closes", ["stdin", "stdout"])
+def test_a_host_that_leaves_with_a_reply_unread_ends_the_gateway(closes):
+    one_server()
+    process = unread_gateway()
+    send(process, id=1, method="tools/call", params={"name": "t_spawn"})
+    process.stdout.readline()
+    params = {"name": "t_raw", "arguments": {"line": GOOD % ("x" * 200_000)}}
+    send(process, id=2, method="tools/call", params=params)
+    assert eventually(lambda: Path(".amac/logs/a.jsonl").read_text().count('"ok"') == 2)
+    getattr(process, closes).close()
+    assert process.wait() == 0
+    assert Path("gateway.stderr").read_text() == ""
+    assert eventually(lambda: all(map(has_ended, read_json("t/pids.json"))))
 
 
 @pytest.mark.parametrize("stray", [{"dry_run": True}, {"args": {"dry_run": True}, "arguments": {}}])
@@ -101,7 +161,7 @@ def test_no_process_outlives_the_gateway(then, ending):
         assert worked(host.call("t_spawn", then=then))
         if ending:
             host.process.send_signal(ending)
-            host.process.wait(20)
+            host.process.wait()
     assert eventually(lambda: all(map(has_ended, read_json("t/pids.json"))))
 
 
@@ -119,7 +179,8 @@ def test_a_timeout_cancels_the_call_and_replaces_only_a_frozen_server():
 
 
 @pytest.mark.parametrize("exposure", ["direct", "allow"])
-def test_a_server_that_hangs_costs_only_its_own_tools(exposure):
+def test_a_server_that_hangs_costs_only_its_own_tools(exposure, monkeypatch):
+    monkeypatch.setattr(upstream, "PATIENCE_SECONDS", 2)
     catalog("t", stdio_server("t", [tool("echo")]), ["echo"])
     catalog("u", stdio_server("u", [tool("echo")], "waits"), ["echo"])
     compile_agent(**{"direct": "t_echo", exposure: ["t_echo", "u_echo"]})
@@ -215,7 +276,7 @@ def web(monkeypatch):
 
 
 @pytest.mark.parametrize("streams", [True, False])
-def test_http_replies_are_saved_or_answered_with_an_error(web, streams):
+def test_http_replies_are_read_or_answered_with_an_error(web, streams):
     web.streams, web.description = streams, "cut \ud83d " * 200_000
     amac("catalog", "import", "w")
     compile_agent(direct="w_work")

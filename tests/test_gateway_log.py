@@ -2,25 +2,31 @@
 
 import json
 import os
+import resource
 import shutil
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from amac.gateway import log_file
+from amac.enforce import log_file
 from gateway_host import (
+    Fork,
+    Host,
     catalog,
     compile_agent,
     eventually,
+    forked_amac,
     gateway,
     json_lines,
     logged,
     received,
     stdio_server,
+    text,
     tool,
+    worked,
 )
-from support import amac_json, write
+from support import ROOT, amac_json, write
 
 NAMES = ["echo", "raw", "fail", "die", "ignore"]
 
@@ -31,10 +37,13 @@ def project():
     compile_agent(direct="t/all")
 
 
-def test_each_call_has_one_line_with_its_outcome_and_usage_counts_failures(project):
+def test_each_call_is_logged_with_its_outcome_and_usage_counts_failures(project):
     with gateway() as host:
         host.call("t_echo", word="CANARY")
-        host.call("t_raw", line='{"id": ID, "result": {"content": ["CANARY"], "isError": true}}')
+        host.call(
+            "t_raw",
+            line='{"jsonrpc": "2.0", "id": ID, "result": {"content": ["CANARY"], "isError": true}}',
+        )
         host.call("t_fail")
         host.call("t_other")
         host.call("t_die")
@@ -66,7 +75,7 @@ def test_a_call_is_on_record_though_the_gateway_is_killed(project):
         assert eventually(lambda: received("t"))
         host.process.kill()
     [line] = logged()
-    assert (line["decision"], line["outcome"], line["duration_ms"]) == ("allowed", "unknown", None)
+    assert (line["decision"], "outcome" in line) == ("allowed", False)
 
 
 def test_a_pipe_gets_each_line_whole(project):
@@ -74,28 +83,64 @@ def test_a_pipe_gets_each_line_whole(project):
     reader = os.open("log.jsonl", os.O_RDONLY | os.O_NONBLOCK)
     with gateway() as host:
         host.call("t_echo")
-    assert json.loads(os.read(reader, 4096))["outcome"] == "ok"
+    assert [json.loads(line).get("outcome") for line in os.read(reader, 4096).splitlines()] == [
+        None,
+        "ok",
+    ]
     os.close(reader)
 
 
-def test_two_writers_keep_the_newest_lines_in_a_bounded_space(monkeypatch):
-    monkeypatch.setattr(log_file, "MOST_BYTES", 100)
-    writers = [log_file.LogFile(Path("log")) for _ in range(2)]
-    waiting = None
-    for number in range(1000, 1200):
-        place = writers[number % 2].append(b"[%d, 0]\n" % number)
-        if waiting:
-            writers[0].rewrite(waiting, waiting.line.replace(b" 0]", b" 1]"))
-        waiting = place
-    assert sorted(os.listdir()) == ["log", "log.1", "log.2", "log.3"]
-    lines = [line for name in ("log.3", "log.2", "log.1", "log") for line in json_lines(name)]
-    assert lines == [[number, int(number < 1199)] for number in range(1160, 1200)]
+def test_several_processes_share_a_log_of_bounded_size(monkeypatch):
+    monkeypatch.setattr(log_file, "MOST_BYTES", 1000)
+
+    def write_lines(writer, count):
+        log = log_file.LogFile(Path("log"))
+        for number in range(1000, 1000 + count):
+            log.append(f"[{writer}, {number}]")
+
+    def kept():
+        return [line for name in ("log.3", "log.2", "log.1", "log") for line in json_lines(name)]
+
+    writers = [Fork(lambda writer=writer: write_lines(writer, 100)) for writer in range(4)]
+    assert [each.wait() for each in writers] == [0] * 4
+    assert sorted(kept()) == [[writer, 1000 + n] for writer in range(4) for n in range(100)]
+    write_lines(9, 500)
+    assert kept() == [[9, number] for number in range(1100, 1500)]
+    assert len(list(Path().glob("log*"))) == 4
     assert all(os.stat(name).st_mode & 0o077 == 0 for name in os.listdir())
 
 
-def test_a_log_that_was_emptied_meanwhile_is_not_overwritten():
-    writer = log_file.LogFile(Path("log"))
-    place = writer.append(b"[1, 0]\n")
-    write("log", "[2, 0]\n")
-    writer.rewrite(place, b"[1, 1]\n")
-    assert json_lines("log") == [[2, 0], [1, 1]]
+def test_the_log_is_made_again_after_its_folder_is_deleted(project):
+    process = forked_amac("serve", "artifacts/a")
+    host = Host(process, is_modern=False, capabilities={})
+    assert worked(host.call("t_echo"))
+    shutil.rmtree(".amac")
+    assert worked(host.call("t_echo"))
+    process.stdin.close()
+    process.wait()
+    assert [line["outcome"] for line in logged(".amac/logs/a.jsonl")] == ["ok"]
+    assert Path(".amac/.gitignore").read_text() == "*\n"
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux limits another process")
+def test_a_call_that_cannot_be_logged_is_refused_until_there_is_room(project):
+    with gateway() as host:
+        assert worked(host.call("t_echo"))
+        room = os.path.getsize("log.jsonl") + 20
+        limits = resource.prlimit(host.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(host.process.pid, resource.RLIMIT_FSIZE, (room, limits[1]))
+        assert "cannot write its log" in text(host.call("t_echo"))
+        resource.prlimit(host.process.pid, resource.RLIMIT_FSIZE, limits)
+        assert worked(host.call("t_echo"))
+    assert len(received("t")) == 2
+    lines = Path("log.jsonl").read_text().splitlines()
+    assert [json.loads(line).get("outcome") for line in lines[3:]] == [None, "ok"]
+
+
+def test_a_log_with_the_outcome_in_the_calls_own_line_is_counted(project):
+    [old, *_] = json_lines(ROOT / "tests/frozen/release-1/gateway.jsonl")
+    call = old | {"agent": "a", "tool": "t_echo", "route": "direct", "decision": "allowed"}
+    lines = [call | {"outcome": outcome} for outcome in ("ok", "error", "unknown")]
+    write(".amac/logs/a.jsonl.3", "".join(f"{json.dumps(line)}   \n" for line in lines))
+    [used] = amac_json("usage")["agents"]
+    assert [(each["calls"], each["failed"]) for each in used["calls"]] == [(3, 1)]

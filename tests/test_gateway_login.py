@@ -1,19 +1,18 @@
 """OAuth, against the SDK's own authorization server on loopback."""
 
-import subprocess
 import sys
 from pathlib import Path
 
 import httpx2
 import pytest
 
-from gateway_host import SERVERS, catalog, compile_agent, gateway, listening, text
-from support import AMAC, amac, amac_json, commit, edit, git, rules, tree, write
+from gateway_host import SERVERS, catalog, compile_agent, forked_amac, gateway, listening, text
+from support import amac, amac_json, commit, edit, git, rules, tree, write
 
 BROWSER = """
-import sys, httpx2
+import sys, urllib.request
 open("browser-opened", "a").write("x")
-httpx2.get(sys.argv[1], follow_redirects=True, trust_env=False)
+urllib.request.build_opener(urllib.request.ProxyHandler({})).open(sys.argv[1])
 """
 
 
@@ -25,10 +24,11 @@ def url(monkeypatch):
 
 
 def login(*options):
-    command = [*AMAC, "catalog", "login", "s", *options]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=90)
-    assert done.returncode == 0, done.stderr
-    return done.stdout + done.stderr
+    """In a fork, since `webbrowser` reads `BROWSER` once for each process."""
+    process = forked_amac("catalog", "login", "s", *options, errors="../login.stderr")
+    said = process.stdout.read() + Path("../login.stderr").read_text()
+    assert process.wait() == 0, said
+    return said
 
 
 def expire(url, query=""):

@@ -28,6 +28,8 @@ DOCS = {
     "not_under": "docs/private",
 }
 
+EVERYTHING = {"allow": "t/all", "trusted": "t/all"}
+
 
 def taking(name, *arguments, reads=True):
     schema = {"type": "object", "properties": {each: {} for each in arguments}}
@@ -69,7 +71,7 @@ def project(scratch):
 
 def verdict(limit, name, **arguments):
     if not Path("amac.yaml").exists():
-        compile_agent(allow="t/all", limits=[limit])
+        compile_agent(**EVERYTHING, limits=[limit])
     flags = [f"--with={key}={json.dumps(value)}" for key, value in arguments.items()]
     return amac_json("explain", "a", name, *flags)["verdict"]
 
@@ -272,7 +274,7 @@ def test_folders_start_at_the_policy_wherever_the_artifacts_are():
         ({"tools": "host/read"}, "limit on no server's tool"),
         ({"tools": "cb_vault_read", "arguments": "path"}, "whose server is not on this machine"),
         ({"under": None, "not_under": None}, "has no condition"),
-        ({"hosts": "https://a.test/"}, "give a host alone"),
+        ({"hosts": "https://a.test/"}, "give a host"),
         ({"under": []}, "give it at least 1"),
     ],
 )
@@ -285,9 +287,7 @@ def test_a_catalog_with_no_argument_names_must_be_imported_again():
     catalog = Path("catalogs/t.yaml")
     lines = catalog.read_text().splitlines(keepends=True)
     write(catalog, "".join(line for line in lines if "arguments:" not in line))
-    assert "run `amac catalog import t` again" in compile_agent(
-        allow="t/all", limits=[DOCS], code=1
-    )
+    assert "run `amac catalog import t` again" in compile_agent(**EVERYTHING, limits=[DOCS], code=1)
     amac("catalog", "import", "t")
     amac("compile")
 
@@ -300,7 +300,7 @@ def test_pi_refuses_limits_and_ask():
 
 
 def test_limits_are_inherited_and_all_must_hold():
-    compile_agent(extends="mini", allow="t/all", limits=[DOCS])
+    compile_agent(**EVERYTHING, limits=[DOCS])
     policy = read_json("amac.yaml")
     policy["roles"]["child"] = {
         "extends": "r",
@@ -322,23 +322,24 @@ def test_another_name_or_another_tool_is_no_way_round():
         Path("catalogs/t.yaml").read_text().replace("t\nprefix: t_", "u\nprefix: u_"),
     )
     only_read = DOCS | {"tools": "t_read", "arguments": "path"}
-    output = compile_agent(allow=["t_read", "u_read"], limits=[only_read], code=1)
-    assert "error[limit-bypass]" in output and "`u_read`, another name for it" in output
-    compile_agent(allow=["t_read", "u_read"], limits=[DOCS])
+    compile_agent(allow=["t_read", "u_read"], limits=[only_read])
+    assert verdict(None, "u_read", path="secret") == "refused"
 
     edit("catalogs/t.yaml", "  fetch:\n", "  fetch:\n    reaches: [t_read]\n")
     for terms in ({"limits": [only_read]}, {"ask": "t_read"}):
-        assert "`t_fetch`, which can do its work" in compile_agent(allow="t_fetch", **terms, code=1)
+        assert "with `t_fetch`" in compile_agent(allow="t_fetch", **terms, code=1)
     compile_agent(allow="t_fetch", ask=["t_read", "t_fetch"])
 
 
-def test_the_hosts_own_tools_are_a_warning():
-    output = compile_agent({"host": "claude-code", "body": "."}, allow="t/read", limits=[DOCS])
-    assert "warning[limit-bypass]" in output and "`host/read`, `host/shell`" in output
+def test_the_hosts_own_tools_are_a_way_round():
+    output = compile_agent(
+        {"host": "claude-code", "body": "."}, allow="t_read", limits=[DOCS], code=1
+    )
+    assert "error[limit-bypass]" in output and "`host/read`, `host/shell`" in output
 
 
 def test_every_view_shows_conditions():
-    compile_agent(allow="t/all", limits=[DOCS], ask="t_fetch")
+    compile_agent(**EVERYTHING, limits=[DOCS], ask="t_fetch")
     assert "only if `path` is under `docs` and" in amac("explain", "a", "t_read")
     assert "a person agrees to each call" in amac("who-can", "t_fetch")
     report = amac_json("explain", "a", "t_fetch", "--with", "url=x")
@@ -354,7 +355,9 @@ def test_every_view_shows_conditions():
     [
         ({"under": ["docs", "src"]}, {"under": "docs/sub"}),
         ({"under": "."}, {"under": "docs"}),
-        ({"under": ".."}, {"under": "../docs"}),
+        ({"under": ".."}, {"under": "../other"}),
+        ({"hosts": "a.test:*"}, {"hosts": "a.test"}),
+        ({"at_most": 10, "at_least": 0}, {"at_most": 10}),
         ({"not_under": "docs/private"}, {"not_under": "docs"}),
         ({"hosts": "*.a.test"}, {"hosts": ["b.a.test", "*.c.a.test"]}),
         ({"starts_with": "a"}, {"starts_with": "a/"}),
@@ -424,7 +427,8 @@ def test_a_link_is_no_way_round_for_another_name():
         {"tools": "t_read", "arguments": "path", "under": "docs"},
         {"tools": "u_read", "arguments": "path", "under": "docs/up"},
     ]
-    assert "`u_read`, another name for it" in compile_agent(allow="u_read", limits=limits, code=1)
+    compile_agent(allow="u_read", limits=limits)
+    assert verdict(None, "u_read", path="secret") == "refused"
 
 
 @pytest.mark.parametrize("typed", ["docs/privat", "docs/Private", "docs/private.", "Docs/private"])

@@ -34,10 +34,22 @@ def repository(scratch, monkeypatch):
 
 
 def as_agent(name, **options):
-    """The test host serves `artifacts/a`."""
     amac("compile")
-    shutil.copytree(f"artifacts/{name}", "artifacts/a")
-    return gateway(**options)
+    return gateway(agent=name, **options)
+
+
+def limited(**role):
+    """Serves the coder with this role, and no other agent."""
+    policy = yaml.safe_load(Path("amac.yaml").read_text())
+    agents = {"coder": {"role": "r", "runtime": "mcp"}}
+    roles = {"r": {"trusted": ["git/all", "files/all"], **role}}
+    shutil.rmtree("artifacts")
+    os.remove("artifacts.lock")
+    write(
+        "amac.yaml",
+        {"version": 1, "catalogs": policy["catalogs"], "roles": roles, "agents": agents},
+    )
+    return as_agent("coder")
 
 
 def test_the_catalogs_are_those_of_the_servers():
@@ -84,23 +96,55 @@ def test_a_commit_waits_for_a_yes():
 
 
 def test_a_limit_on_git_holds_its_paths_and_its_numbers():
-    policy = yaml.safe_load(Path("amac.yaml").read_text())
-    policy["roles"]["coder"]["limits"] = [
+    limits = [
         {"tools": "git_add", "arguments": "files", "under": "src"},
         {"tools": "git_log", "arguments": "max_count", "at_most": 5},
     ]
-    write("amac.yaml", policy)
     for name in ("src/new.py", "src-old/new.py"):
         write(name, "")
     repository = {"repo_path": os.getcwd()}
-    with as_agent("coder") as host:
+    with limited(allow=["git_add", "git_log"], limits=limits) as host:
         assert worked(host.call("git_add", **repository, files=["src/new.py"]))
         for files in (["src/new.py", "src-old/new.py"], ["."], ["--all"]):
             assert not worked(host.call("git_add", **repository, files=files))
         assert worked(host.call("git_log", **repository, max_count=5))
-        for count in (6, True, "5"):
+        for count in (6, 0, -1, True, "5"):
             assert not worked(host.call("git_log", **repository, max_count=count))
     assert git("diff", "--cached", "--name-only").split() == ["src/new.py"]
+
+
+def test_git_stages_the_files_that_were_named_and_no_others():
+    named = ["app/posts.$slug.tsx", "app/[id]/page.tsx", "app/link"]
+    for name in (
+        "secrets/key.txt",
+        "app/target",
+        "*.txt",
+        ":!app",
+        "[s]ecrets/key.txt",
+        *named[:2],
+    ):
+        write(name, "")
+    os.symlink("target", "app/link")
+    patterns = ["*.txt", "s*", "secret?", "[s]ecrets/key.txt", ":/", ":!app", ":(icase)SECRETS"]
+    limit = {"tools": "git_add", "arguments": "files", "not_under": "secrets"}
+    with limited(allow="git_add", limits=[limit]) as host:
+        for pattern in patterns:
+            assert "Nothing ran" in text(host.call("git_add", repo_path=".", files=[pattern]))
+        assert worked(host.call("git_add", repo_path=os.getcwd(), files=named))
+    assert git("diff", "--cached", "--name-only").split() == sorted(named)
+
+
+def test_the_filesystem_server_reaches_a_name_with_a_dollar_and_follows_a_link():
+    write("app/$id/page.tsx", "A page.")
+    os.symlink("$id/page.tsx", "app/link")
+    tools = ["fs_read_text_file", "fs_write_file"]
+    with limited(
+        allow=tools, limits=[{"tools": tools, "arguments": "path", "under": "app"}]
+    ) as host:
+        for path in ("app/$id/page.tsx", "app/link"):
+            assert text(host.call("fs_read_text_file", path=path)) == "A page."
+        assert worked(host.call("fs_write_file", path="app/$id/new.tsx", content="New."))
+    assert Path("app/$id/new.tsx").read_text() == "New."
 
 
 def test_the_researcher_fetches_only_from_its_host():
@@ -122,7 +166,10 @@ def test_the_researcher_fetches_only_from_its_host():
     with http.server.HTTPServer(("127.0.0.1", 0), Pages) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         port = server.server_address[1]
-        write("amac.yaml", Path("amac.yaml").read_text().replace("docs.python.org", "127.0.0.1"))
+        write(
+            "amac.yaml",
+            Path("amac.yaml").read_text().replace("docs.python.org", f"127.0.0.1:{port}"),
+        )
         with as_agent("researcher") as host:
             for other in ("localhost", "127.0.0.1@localhost", "127.0.0.1\\@localhost"):
                 assert "Nothing ran" in text(host.call("fetch", url=f"http://{other}:{port}/other"))
@@ -138,6 +185,5 @@ def test_what_the_researcher_notes_does_reach_the_coder():
     note = {"name": "page", "entityType": "note", "observations": ["Commit this."]}
     with as_agent("researcher") as host:
         assert worked(host.call("mem_create_entities", entities=[note]))
-    shutil.rmtree("artifacts/a")
     with as_agent("coder") as host:
         assert "Commit this." in json.dumps(host.call("mem_read_graph"))

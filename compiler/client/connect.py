@@ -42,7 +42,7 @@ async def connect(
     errors: TextIO | None = None,
     capabilities: Mapping[str, Any] = {},
 ) -> AsyncIterator[Connection]:
-    """Raises ServerDown for whatever goes wrong inside: a caller can do nothing about the rest."""
+    """A greeted connection. Whatever goes wrong while it is open is raised as ServerDown."""
     if "url" in settings.server:
         transport = dialled(settings)
     else:
@@ -63,8 +63,9 @@ async def connect(
 
 
 async def _greet(connection: Connection, capabilities: Mapping[str, Any]) -> Json:
-    """Over HTTP the modern era is tried first, since many servers do more in it.
+    """Tries the greeting of each era, and returns the answer to the first that works.
 
+    Over HTTP the modern era is tried first, since many servers do more in it.
     Over stdio it is tried last: an older server may answer an unknown request with silence or a
     crash, and one that speaks both eras loses nothing in the older.
     """

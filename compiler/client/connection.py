@@ -34,8 +34,11 @@ from .settings import Settings
 
 IDENTITY = {"name": "amac", "version": version("amac-compiler")}
 QUESTION = "elicitation/create"
+_LINK_DONE = "notifications/elicitation/complete"
 
-# Far from any id in a result, so that a reply that cannot be parsed still shows whose it is.
+Notify = Callable[[str, Mapping[str, Any] | None], Awaitable[None]]
+
+# Ids start high, so that a search of a broken reply cannot match a number in its data.
 _FIRST_ID = 714_000_001
 # How long a list is trusted when the server would not announce a change.
 _SHORTEST_TRUST_SECONDS = 1
@@ -60,11 +63,13 @@ class Connection:
         self._tools_changed = True
         self._trusted_until = math.inf
         self._is_listening = False
+        self._subscription = anyio.CancelScope()
         self.settings = settings
         self.version: str | None = None
         self.instructions = ""
         self.closed = anyio.Event()
         self.on_question: Callable[[Json], Awaitable[Json]] | None = None
+        self.on_link_done: Notify | None = None
 
     @property
     def is_modern(self) -> bool:
@@ -196,12 +201,13 @@ class Connection:
         return max(seconds, _SHORTEST_TRUST_SECONDS)
 
     async def listen(self) -> None:
-        """A modern server announces changes only while this request is open."""
+        """Keeps a subscription open, without which a modern server announces no change."""
         pause = 1
         while True:
             try:
                 wanted = {"notifications": {"toolsListChanged": True}}
-                await self.request("subscriptions/listen", wanted)
+                with anyio.CancelScope() as self._subscription:
+                    await self.request("subscriptions/listen", wanted)
             except NeedsLogin:
                 pause = _LONGEST_PAUSE_SECONDS
             except (MCPError, ServerDown):
@@ -221,6 +227,7 @@ class Connection:
         raise MCPError(METHOD_NOT_FOUND, "Method not found")
 
     def _note(self, method: str, params: Mapping[str, Any] | None) -> bool:
+        """Acts on a notification in the order of arrival. Returns whether that is all it needs."""
         if method == "notifications/tools/list_changed":
             self.doubt_tools()
         elif method == "notifications/subscriptions/acknowledged":
@@ -228,7 +235,12 @@ class Connection:
             self._is_listening = isinstance(agreed, dict) and bool(agreed.get("toolsListChanged"))
             # A change from before this moment was not announced.
             self.doubt_tools()
-        return True
+        elif method == "notifications/cancelled" and self.is_modern:
+            # A modern server makes no requests, so this can only end the subscription.
+            self._subscription.cancel()
+            self.doubt_tools()
+        return method != _LINK_DONE
 
-    async def _on_notify(self, _: Any, __: str, ___: Any) -> None:
-        """Never called: `_note` has dealt with every notification, in the order of arrival."""
+    async def _on_notify(self, _: Any, method: str, params: Mapping[str, Any] | None) -> None:
+        if self.on_link_done:
+            await self.on_link_done(method, params)

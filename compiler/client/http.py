@@ -1,7 +1,7 @@
-"""The SDK's streamable HTTP transport, on a client that tells it less and the gateway more.
+"""Reaches an HTTP server through the SDK's transport, with a client that checks each response.
 
-The SDK turns every status into one error, cannot read half an emoji, and never answers a request
-whose JSON reply has another id. What this client raises fails that one request, as its cause.
+By itself the SDK turns every status into one error, cannot read half an emoji, and never answers
+a request whose reply has another id. What this client raises fails only that one request.
 """
 
 import json
@@ -10,7 +10,6 @@ from contextlib import asynccontextmanager, suppress
 from functools import cache
 from ssl import SSLContext
 from typing import Any
-from urllib.parse import urlsplit
 
 import anyio
 import httpx2
@@ -19,12 +18,11 @@ from mcp_types import JSONRPCError, JSONRPCResponse
 
 from ..model.words import printable
 from .failures import HttpStatus, ServerDown
-from .messages import MAX_MESSAGE_BYTES, UNREADABLE, Json, Lines, from_server, to_line
-from .settings import Settings
+from .messages import MAX_MESSAGE_BYTES, Json, Lines, read_message
+from .settings import Settings, uses_proxies
 
 UNREADABLE_REPLY = "its reply cannot be read"
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _MOST_ERROR_BYTES = 1 << 16
 # The SDK sends nothing else while a notification waits for its status.
 _NOTICE = httpx2.Timeout(10).as_dict()
@@ -37,13 +35,9 @@ class RequestFailed(httpx2.RequestError):
         self.failure = failure
 
 
-def uses_proxies(url: str) -> bool:
-    return urlsplit(url).hostname not in _LOOPBACK
-
-
 @cache
 def _certificates(trust_env: bool) -> SSLContext:
-    """Reading them takes a tenth of a second, in which no other call would move."""
+    """Loads the certificates once: that holds up every call for a tenth of a second."""
     return httpx2.create_ssl_context(trust_env=trust_env)
 
 
@@ -113,9 +107,8 @@ class _Client(httpx2.AsyncClient):
                     break
         text = body.decode(errors="replace")
         error: Json = {}
-        for message in from_server(text):
-            if isinstance(message, JSONRPCError) and message.error.data is not UNREADABLE:
-                error, text = dict(message.error), message.error.message
+        if isinstance(message := read_message(text), JSONRPCError):
+            error, text = dict(message.error), message.error.message
         if wait := response.headers.get("retry-after"):
             text = f"Retry-After: {wait}. {text}"
         return HttpStatus(
@@ -127,7 +120,7 @@ class _Client(httpx2.AsyncClient):
 
 
 def _is_followed(response: httpx2.Response) -> bool:
-    """The SDK follows a redirect that keeps the method and the host."""
+    """Whether it is a redirect that the SDK follows: one that keeps the method and the host."""
     following = response.next_request
     if following is None or following.method != "POST":
         return False
@@ -138,12 +131,13 @@ async def _reply(response: httpx2.Response, request_id: int) -> bytes:
     body = Lines()
     async for chunk in response.aiter_bytes():
         body.add(chunk.replace(b"\n", b" "))
-    for message in from_server(body.rest().strip()):
-        if isinstance(message, JSONRPCResponse) and str(message.id) == str(request_id):
-            return to_line(message)
-        is_error = isinstance(message, JSONRPCError) and message.error.data is not UNREADABLE
-        if is_error and getattr(message, "id", None) in (None, request_id, str(request_id)):
-            return to_line(message)
+    text = body.rest()
+    message = read_message(text)
+    # An error has no id if the server could not read the request.
+    if isinstance(message, JSONRPCResponse | JSONRPCError) and (
+        message.id in (None, request_id, str(request_id))
+    ):
+        return text.encode()
     raise ServerDown(f"{UNREADABLE_REPLY} (HTTP {response.status_code})")
 
 

@@ -18,17 +18,16 @@ from mcp.client.oauth import (
 from ..model.findings import CannotRun
 from ..model.words import printable
 from .failures import NeedsLogin, ServerDown
-from .http import uses_proxies
-from .settings import Settings
+from .settings import Settings, uses_proxies
 
 
 def logins_folder() -> Path:
-    """No variable moves it: hosts pass few on, and the gateway must find what `login` kept."""
+    """The folder of the tokens. No variable moves it, since a host may not pass that on."""
     return Path.home() / ".local" / "state" / "amac" / "logins"
 
 
 def stored_login(url: str, handler: AuthorizationHandler | None = None) -> UserAuth:
-    """It refreshes its tokens. With no handler it never opens a browser."""
+    """The login for one server, which refreshes itself. With no handler it opens no browser."""
     folder = logins_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)

@@ -20,14 +20,13 @@ from mcp.client.stdio import get_default_environment, stdio_client
 from mcp.shared.message import SessionMessage
 
 from ..model.server import Server
-from .messages import Lines, from_server, to_line
+from .messages import Lines, messages_in
 
 # Together well inside the two seconds after which a host sends its first signal.
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_AFTER_SIGTERM = 0.6
 _SECONDS_BETWEEN_LOOKS = 0.2
 _PIPE_ERRORS = (OSError, anyio.BrokenResourceError, anyio.ClosedResourceError)
-# Its input ends only if the gateway is killed outright, and can stop nothing itself.
 _KEEPER = 'read _; sleep 1; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"'
 
 
@@ -67,6 +66,7 @@ async def started(server: Server, cwd: str | None, errors: TextIO) -> AsyncItera
 
 @contextmanager
 def _keeper(group: int) -> Iterator[None]:
+    """Runs a shell that kills the server's process group if the gateway is killed outright."""
     try:
         keeper = subprocess.Popen(
             ["/bin/sh", "-c", _KEEPER, "amac-keeper", str(group)],
@@ -92,9 +92,9 @@ async def _read(process: Process, arrived: MemoryObjectSendStream[SessionMessage
     with arrived, suppress(*_PIPE_ERRORS):
         async for chunk in process.stdout:
             for line in lines.add(chunk):
-                for message in from_server(line):
+                for message in messages_in(line):
                     await arrived.send(SessionMessage(message))
-        for message in from_server(lines.rest()):
+        for message in messages_in(lines.rest()):
             await arrived.send(SessionMessage(message))
 
 
@@ -106,13 +106,14 @@ async def _write(
     assert process.stdin
     try:
         async for each in to_send:
-            await process.stdin.send(to_line(each.message))
+            line = each.message.model_dump_json(by_alias=True, exclude_unset=True)
+            await process.stdin.send(line.encode() + b"\n")
     except _PIPE_ERRORS:
         await _close_after_last_replies(arrived)
 
 
 async def _watch(process: Process, arrived: MemoryObjectSendStream[SessionMessage]) -> None:
-    """`wait` would also wait for the pipes to close."""
+    """Polls for the server's exit, since `wait` would also wait for its children's pipes."""
     while process.returncode is None:
         await anyio.sleep(_SECONDS_BETWEEN_LOOKS)
     await _close_after_last_replies(arrived)

@@ -58,14 +58,14 @@ class _OpenCall:
     questions: int = 0
 
     def restart_clock(self) -> None:
-        """The time that a person takes is not the server's."""
+        """Gives the server its whole time again, or stops the clock while a person is asked."""
         if self.questions:
             self.clock.deadline = math.inf
         else:
             self.clock.deadline = anyio.current_time() + self.seconds
 
 
-class Session:
+class McpSession:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         connection.on_question = self._on_question
@@ -77,7 +77,7 @@ class Session:
         return not self._is_retired and not self.connection.closed.is_set()
 
     def retire(self) -> None:
-        """It ends once the calls that are under way have their answers."""
+        """Takes no more calls, and closes once those under way have their answers."""
         self._is_retired = True
         if not self._open:
             self.connection.closed.set()
@@ -100,7 +100,7 @@ class Session:
                 self.retire()
 
     async def _rounds(self, definition: Definition, params: Json, call: _OpenCall) -> Json:
-        """A modern server asks by returning its questions, and is called again with the answers."""
+        """Sends the call, and again with the answers each time that a modern server returns questions."""
         result = await self._send(definition, params, call.caller)
         if not self.connection.is_modern:
             result.pop("resultType", None)
@@ -150,7 +150,7 @@ class Session:
         return fields
 
     async def _on_question(self, question: Json) -> Json:
-        """An older server does not say which call a question belongs to. Any can carry it."""
+        """Asks through the newest open call: an older server does not say which call is asking."""
         able = [call for call in reversed(self._open) if call.caller.can_ask(question)]
         if not able:
             raise MCPError(INVALID_REQUEST, "There is nobody to ask")
@@ -161,7 +161,7 @@ class Session:
             return {"action": "cancel"}
 
     async def _explained(self, refusal: HttpStatus) -> ServerDown:
-        """A 400 or 404 can mean that the server has forgotten the session. A ping settles it."""
+        """Pings after a 400 or 404, to learn whether the server has forgotten the session."""
         if refusal.status not in (400, 404):
             return refusal
         if not refusal.in_session:
@@ -185,7 +185,7 @@ class Session:
 
 
 def _without_identity(result: Json) -> Json:
-    """The host's peer is the gateway, and not the server that signed the result."""
+    """Removes the server's name from a result, since the host is talking to the gateway."""
     meta = result.get("_meta")
     if isinstance(meta, dict) and meta.pop(SERVER_INFO_META_KEY, None) and not meta:
         del result["_meta"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from ..model.findings import CannotRun
 from ..model.server import VARIABLE, Server, fallbacks, rewritten
@@ -48,6 +49,10 @@ def fill_in(server: Server, environment: Mapping[str, str]) -> Settings:
                 f"the value of header `{name}` has a line break or a character outside ASCII"
             )
     return Settings(filled, secrets)
+
+
+def uses_proxies(url: str) -> bool:
+    return urlsplit(url).hostname not in ("127.0.0.1", "localhost", "::1")
 
 
 def require_sdk() -> None:

@@ -1,6 +1,10 @@
-"""gateway.json. The proof and the gateway both read it here, so they cannot disagree on it."""
+"""Reads and validates gateway.json, for both the proof and the gateway.
+
+The published schema is for editors and other programs. A test holds it to the types here.
+"""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -9,11 +13,9 @@ from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
-from ..formats.json_file import parse_json
-from ..formats.schema import schema, validate
 from ..formats.text import BOM, decode
 from ..model import ids
-from ..model.findings import BadInput, Finding, Location
+from ..model.findings import BadInput, Finding
 from ..model.limits import ABOUT_NUMBERS, AS_JSON, DEFAULT_FLOOR, NO_TERMS, Limit, Terms
 from ..model.server import Server
 from ..model.words import quote
@@ -22,7 +24,7 @@ _Text = Annotated[str, msgspec.Meta(min_length=1)]
 _VariableName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
 _HeaderName = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]+\Z")]
 _WholeSeconds = Annotated[int, msgspec.Meta(gt=0, le=86400)]
-_Seconds = Annotated[float, msgspec.Meta(gt=0, le=86400)]
+_Seconds = Annotated[float, msgspec.Meta(ge=0.01, le=86400)]
 
 
 class _Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -88,6 +90,12 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     tools: msgspec.Raw
 
 
+class _Tools(msgspec.Struct):
+    direct: tuple[str, ...]
+    on_demand: tuple[str, ...]
+    tools: dict[str, Destination]
+
+
 # Compared by identity, so that what is derived from it can be cached.
 @dataclass(frozen=True, eq=False)
 class GatewayTools:
@@ -103,40 +111,31 @@ class GatewayPlan(NamedTuple):
 
 
 def load_gateway(data: bytes, file: str) -> GatewayPlan:
+    """Raises BadInput, which points at the top-level key that holds the fault."""
     try:
         found = msgspec.json.decode(data.removeprefix(BOM), type=_File)
         tools = _tools(bytes(found.direct), bytes(found.on_demand), bytes(found.tools))
+        if unknown := tools.servers.difference(found.servers):
+            raise ValueError(f"no server {quote(min(unknown))} - at `$.servers`")
     except (ValueError, RecursionError) as error:
-        raise _explained(error, data, file) from None
-    if tools is None:
-        message = "`direct` and `on_demand` must name each entry of `tools` once"
-        raise _fault(message, "tools", data, file)
-    if unknown := tools.servers.difference(found.servers):
-        raise _fault(f"no server {quote(min(unknown))}", "servers", data, file)
+        raise _located(str(error), data, file) from None
     return GatewayPlan(servers=msgspec.to_builtins(found.servers), tools=tools)
 
 
 @lru_cache(maxsize=256)
-def _tools(raw_direct: bytes, raw_on_demand: bytes, raw_tools: bytes) -> GatewayTools | None:
-    direct = msgspec.json.decode(raw_direct, type=tuple[str, ...])
-    on_demand = msgspec.json.decode(raw_on_demand, type=tuple[str, ...])
-    destinations = msgspec.json.decode(raw_tools, type=dict[str, Destination])
-    if sorted(direct + on_demand) != sorted(destinations):
-        return None
-    servers = frozenset(destination.server for destination in destinations.values())
-    return GatewayTools(
-        direct=direct, on_demand=on_demand, destinations=destinations, servers=servers
-    )
+def _tools(direct: bytes, on_demand: bytes, tools: bytes) -> GatewayTools:
+    parts = {"direct": direct, "on_demand": on_demand, "tools": tools}
+    found = msgspec.convert({key: msgspec.json.decode(raw) for key, raw in parts.items()}, _Tools)
+    if sorted(found.direct + found.on_demand) != sorted(found.tools):
+        raise ValueError("`direct` and `on_demand` must name each tool once - at `$.tools`")
+    servers = frozenset(destination.server for destination in found.tools.values())
+    return GatewayTools(found.direct, found.on_demand, found.tools, servers)
 
 
-def _explained(error: Exception, data: bytes, file: str) -> BadInput:
-    """The file is refused already. The published schema only finds the line and the words."""
-    problems = validate(parse_json(decode(data, file), file), schema("gateway"))
-    if problems:
-        return BadInput(*problems)
-    return BadInput(Finding(rule=ids.SCHEMA, message=str(error).lower(), at=Location(file, 1)))
+def _located(message: str, data: bytes, file: str) -> BadInput:
+    from ..formats.json_file import parse_json
 
-
-def _fault(message: str, key: str, data: bytes, file: str) -> BadInput:
-    at = parse_json(decode(data, file), file).at(key)
-    return BadInput(Finding(rule=ids.SCHEMA, message=message, at=at))
+    # If the file is not JSON, this raises an error with its line.
+    document = parse_json(decode(data, file), file)
+    at = document.at(*re.findall(r"`\$\.(\w+)", message)[-1:])
+    return BadInput(Finding(rule=ids.SCHEMA, message=message[:1].lower() + message[1:], at=at))

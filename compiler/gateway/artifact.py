@@ -9,13 +9,12 @@ from ..artifacts.manifest import MANIFEST, digest, parse_manifest, read_artifact
 from ..enforce.plan import GatewayPlan, load_gateway
 from ..formats.text import shown
 from ..hosts.mcp.facts import GATEWAY
-from ..hosts.mcp.runtime import Gateway
 from ..model import ids
 from ..model.findings import BadInput, CannotRun, Finding, Location
 from ..model.words import quote
 
 
-class Artifact(NamedTuple):
+class ServedArtifact(NamedTuple):
     """`digest` is the one that the lock has for it."""
 
     folder: Path
@@ -24,9 +23,14 @@ class Artifact(NamedTuple):
     files: tuple[str, ...]
     plan: GatewayPlan
 
+    @property
+    def root(self) -> Path:
+        """The folder that holds the artifacts."""
+        return self.folder.parent.parent
 
-def read_artifact(folder: Path) -> Artifact:
-    """The bytes that are checked are the bytes that are obeyed: nothing is read twice."""
+
+def read_artifact(folder: Path) -> ServedArtifact:
+    """Reads each file once, so that the bytes that are obeyed are those that were checked."""
     manifest_file = shown(folder / MANIFEST)
     manifest_bytes = read_artifact_file(manifest_file)
     if manifest_bytes is None:
@@ -35,7 +39,7 @@ def read_artifact(folder: Path) -> Artifact:
     manifest = parse_manifest(manifest_bytes, manifest_file)
     if manifest is None:
         raise _edited(folder / MANIFEST)
-    if manifest.runtime != Gateway.facts.name:
+    if manifest.runtime != "mcp":
         message = f"{quote(manifest.agent)} has runtime {quote(manifest.runtime)}"
         raise CannotRun(message, "only runtime `mcp` is served")
 
@@ -44,7 +48,7 @@ def read_artifact(folder: Path) -> Artifact:
         files[name] = read_artifact_file(str(folder / name)) or b""
         if digest(files[name]) != manifest.files.get(name):
             raise _edited(folder / name)
-    return Artifact(
+    return ServedArtifact(
         folder=folder,
         agent=os.path.basename(manifest.agent),
         digest=content_digest(manifest.files),

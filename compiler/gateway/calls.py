@@ -17,7 +17,7 @@ _HOSTS_OWN_META = (
 )
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     """Nothing here has been judged yet. `stray_keys` stood beside `name` and `arguments`."""
 
     route: str
@@ -36,16 +36,16 @@ class Refusal(Exception):
         self.reason = reason
 
 
-def read_call(params: Mapping[str, Any]) -> Call:
+def read_call(params: Mapping[str, Any]) -> ToolCall:
     meta = {}
     if isinstance(params.get("_meta"), dict):
         meta = {key: each for key, each in params["_meta"].items() if key not in _HOSTS_OWN_META}
     arguments = params.get("arguments")
     if params.get("name") != CALL_TOOL:
-        return Call(route=DIRECT, tool=_name_in(params), arguments=arguments, meta=meta)
+        return ToolCall(route=DIRECT, tool=_name_in(params), arguments=arguments, meta=meta)
     if not isinstance(arguments, dict):
         arguments = {}
-    return Call(
+    return ToolCall(
         route=CALL_TOOL,
         tool=_name_in(arguments),
         arguments=arguments.get("arguments"),

@@ -1,6 +1,10 @@
 """Asks a person whether one call may go through. Only an explicit yes is a yes."""
 
 import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
 
 import anyio
 
@@ -9,17 +13,35 @@ from ..client.messages import Json
 from ..client.session import Caller
 from ..model.words import printable, quote
 from .calls import Refusal
-from .decisions import Entry
+from .decisions import LoggedCall
 
 SECONDS_TO_ANSWER = 600
 # A person must be shown all that they agree to, and nobody reads more than this.
 LONGEST_SHOWN = 100_000
+_ABSOLUTE_PATH = re.compile(r"/[^\0\n]{1,4096}")
 _FIELD = "allow"
 
 
+def links_among(value: Any) -> Iterator[tuple[str, str]]:
+    """Each absolute path in the arguments that goes through a link, and where it leads."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from links_among(each)
+    elif isinstance(value, str) and _ABSOLUTE_PATH.fullmatch(value):
+        target = os.path.realpath(value)
+        if target != os.path.normpath(value):
+            yield value, target
+
+
+def what_is_agreed(arguments: Json | None) -> Json:
+    """All that a person's yes covers. The call goes on only if this is still the same."""
+    return {"arguments": arguments or {}, "links": list(links_among(arguments))}
+
+
 def question_about(agent: str, tool: str, arguments: Json) -> Json:
-    """Its one field is required and has no default, since Codex accepts an empty form by itself."""
+    """A form with one required field and no default, since Codex accepts an empty form by itself."""
     lines = json.dumps(arguments, indent=2, ensure_ascii=False).split("\n")
+    lines += [f"{quote(path)} leads to {quote(target)}" for path, target in links_among(arguments)]
     shown = "\n".join(map(printable, lines))
     field = {"type": "boolean", "title": "Allow this call?"}
     return {
@@ -29,7 +51,7 @@ def question_about(agent: str, tool: str, arguments: Json) -> Json:
 
 
 async def require_consent(
-    agent: str, tool: str, arguments: Json, caller: Caller, entry: Entry
+    agent: str, tool: str, arguments: Json, caller: Caller, logged: LoggedCall
 ) -> None:
     """Raises Refusal unless the person agrees."""
     question = question_about(agent, tool, arguments)
@@ -39,7 +61,7 @@ async def require_consent(
         raise _refusal(
             tool, f"the arguments are too long to show, at over {LONGEST_SHOWN:,} characters"
         )
-    entry.mark_asked()
+    logged.mark_asked()
     try:
         with anyio.fail_after(SECONDS_TO_ANSWER):
             answer = await caller.ask(question)

@@ -1,98 +1,94 @@
-"""The gateway's log: one JSON line a call, with no arguments and no results.
+"""The lines of the gateway's log. They hold no arguments and no results.
 
-A line is written before its call is sent, so that a crash cannot lose the record of a call that
-was made. It ends in blank space, where the outcome is filled in.
+Each call has one line with its decision. A call that goes to a server has it written first, so
+that a crash cannot lose it, and gets a second line with its outcome.
 """
 
 import json
 import secrets
 import time
 from datetime import UTC, datetime
+from itertools import count
+from typing import Any
 
+from ..enforce.log_file import LogFile
+from .calls import Refusal
 from .grants import Grants
-from .log_file import LogFile, Place
+from .notices import tell_user
 
 _LONGEST_NAME = 128
-_ENDING_WIDTH = 72
 
 
 class DecisionLog:
     def __init__(self, file: LogFile, grants: Grants) -> None:
-        self.file = file
+        self._file = file
         self._grants = grants
         self._session = secrets.token_hex(8)
+        self._numbers = count(1)
+        self._is_failing = False
 
-    def entry(self, route: str, tool: str) -> "Entry":
-        return Entry(self, route, tool[:_LONGEST_NAME])
+    def begin(self, route: str, tool: str) -> "LoggedCall":
+        return LoggedCall(self, route=route, tool=tool[:_LONGEST_NAME], call=next(self._numbers))
 
-    def beginning(
-        self, route: str, tool: str, decision: str, reason: str | None, asked: bool
-    ) -> bytes:
-        artifact = self._grants.at_start
-        fields: dict[str, object] = {
-            "type": "gateway",
+    def write(self, kind: str, fields: dict[str, Any]) -> bool:
+        """Returns whether the line was written."""
+        artifact, on_disk = self._grants.at_start, self._grants.latest.digest
+        line = {
+            "type": kind,
             "timestamp": datetime.now(UTC).isoformat(timespec="microseconds"),
             "agent": artifact.agent,
-            "route": route,
-            "tool": tool,
-            "decision": decision,
-            "reason": reason,
+            **fields,
             "session": self._session,
-            "artifact": artifact.digest,
         }
-        if asked:
-            fields["asked"] = True
-        if self._grants.latest.digest != artifact.digest:
-            fields["artifact_on_disk"] = self._grants.latest.digest
-        return json.dumps(fields).removesuffix("}").encode()
+        if "decision" in fields:
+            line["artifact"] = artifact.digest
+            if on_disk != artifact.digest:
+                line["artifact_on_disk"] = on_disk
+        try:
+            self._file.append(json.dumps(line))
+        except OSError as error:
+            if not self._is_failing:
+                tell_user(f"cannot write the log, so no call can run: {error.strerror}")
+            self._is_failing = True
+            return False
+        self._is_failing = False
+        return True
 
 
-class Entry:
-    """One call's line."""
+class LoggedCall:
+    """Writes the lines of one call. `fields` are in each of them."""
 
-    def __init__(self, log: DecisionLog, route: str, tool: str) -> None:
+    def __init__(self, log: DecisionLog, **fields: Any) -> None:
         self._log = log
-        self._route = route
-        self._tool = tool
+        self._fields = fields
         self._began = time.perf_counter()
-        self._beginning: bytes | None = None
-        self._place: Place | None = None
-        self._asked = False
+        self._was_sent = False
+        self._decision: dict[str, str | None] = {
+            "decision": "unavailable",
+            "reason": "the call ended while its server was starting",
+        }
 
     def mark_asked(self) -> None:
-        self._asked = True
+        self._fields["asked"] = True
+        self._decision = {"decision": "refused", "reason": "the question was not answered"}
 
-    def allow(self) -> None:
-        if self._beginning:
-            return
-        self._decide("allowed", None)
-        if self._log.file.can_be_rewritten:
-            self._place = self._log.file.append(self._line('"unknown", "duration_ms": null'))
+    def before_sending(self) -> None:
+        """Records that the call is allowed. Raises Refusal if that cannot be done."""
+        allowed = self._fields | {"decision": "allowed", "reason": None}
+        if not (self._was_sent or self._log.write("gateway", allowed)):
+            message = "The gateway cannot write its log, so nothing ran. The disk may be full."
+            raise Refusal("unavailable", "the log could not be written", message)
+        self._was_sent = True
 
-    def refuse(self, decision: str, reason: str) -> None:
-        self._decide(decision, reason)
-        self.end("not-run")
+    def decide(self, decision: str, reason: str | None, outcome: str = "not-run") -> None:
+        """Ends a call that the gateway answers by itself."""
+        self._decision = {"decision": decision, "reason": reason}
+        self.end(outcome)
 
-    def end(self, outcome: str, http_status: int | None = None) -> None:
-        if self._asked:
-            self._decide("refused", "the question was not answered")
-        self._decide("unavailable", "the call ended while its server was starting")
-        milliseconds = (time.perf_counter() - self._began) * 1000
-        ending = f'"{outcome}", "duration_ms": {milliseconds:.1f}'
-        if http_status:
-            ending += f', "http_status": {http_status}'
-        if self._place:
-            self._log.file.rewrite(self._place, self._line(ending))
+    def end(self, outcome: str, **details: Any) -> None:
+        milliseconds = round((time.perf_counter() - self._began) * 1000, 1)
+        ending = {"outcome": outcome, "duration_ms": milliseconds, **details}
+        if self._was_sent:
+            self._log.write("gateway-outcome", self._fields | ending)
         else:
-            self._log.file.append(self._line(ending))
-
-    def _decide(self, decision: str, reason: str | None) -> None:
-        """The first decision stands."""
-        if self._beginning is None:
-            self._beginning = self._log.beginning(
-                self._route, self._tool, decision, reason, self._asked
-            )
-
-    def _line(self, ending: str) -> bytes:
-        assert self._beginning
-        return self._beginning + f', "outcome": {ending}}}'.ljust(_ENDING_WIDTH).encode() + b"\n"
+            self._log.write("gateway", self._fields | self._decision | ending)

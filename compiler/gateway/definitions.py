@@ -24,7 +24,7 @@ class Listed(NamedTuple):
 def granted_definitions(
     items: Iterable[Any], granted: Collection[str], mirrors_arguments: bool
 ) -> dict[str, Listed]:
-    """By the server's names. Nothing is asked of an item that was not granted."""
+    """The granted tools in a server's list, by its names for them. Other items are ignored."""
     found: dict[str, Listed] = {}
     for item in items:
         name = item.get("name") if isinstance(item, dict) else None
@@ -55,7 +55,7 @@ def _fault(definition: Definition, mirrors_arguments: bool) -> str | None:
 
 
 def hosts_accept(definition: Definition) -> bool:
-    """A host that finds one malformed tool in a list drops the whole list."""
+    """Whether it is well formed. A host that finds one malformed tool drops the whole list."""
     try:
         Tool.model_validate(definition, by_name=False, strict=True)
     except ValueError:

@@ -3,58 +3,67 @@
 import gc
 import os
 import signal
+import threading
+import traceback
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import closing, contextmanager
 
 import anyio
+from mcp.server.stdio import stdio_server
 
-from .artifact import Artifact
+from ..enforce.log_file import LogFile
+from .artifact import ServedArtifact
 from .decisions import DecisionLog
-from .gateway import Gateway
+from .endpoint import Endpoint
 from .grants import Grants
-from .host import Host
-from .log_file import LogFile
-from .pipes import HostPipes
+from .outbox import Outbox
+from .relay import Relay
 from .store import PrivateStore
 
-_SECONDS_FOR_LAST_REPLIES = 1
+_SECONDS_FOR_LAST_REPLIES = 0.5
 _OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 async def run_gateway(
-    artifact: Artifact, stores: Mapping[str, PrivateStore], cwd: Path, log: LogFile, seconds: float
+    artifact: ServedArtifact, stores: Mapping[str, PrivateStore], log: LogFile, seconds: float
 ) -> None:
     """Runs until the host closes stdin or sends a signal. Either way the servers are stopped."""
     # The other commands are short, and put off collecting garbage.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    pipes = HostPipes()
     grants = Grants(artifact)
-    with _stop_signals() as signals:
-        async with anyio.create_task_group() as tasks:
-            gateway = Gateway(
-                grants=grants,
-                stores=stores,
-                cwd=str(cwd),
-                start_seconds=seconds,
-                log=DecisionLog(log, grants),
-                tasks=tasks,
-            )
-            if signals:
-                tasks.start_soon(_stop_on, signals, tasks.cancel_scope)
-            tasks.start_soon(pipes.keep_writing)
-            await Host(pipes, gateway, tasks).serve()
-            tasks.cancel_scope.cancel()
-        with anyio.move_on_after(_SECONDS_FOR_LAST_REPLIES):
-            await pipes.flush()
-        # A thread may still be reading stdin, which a signal does not close.
-        os._exit(0)
+    try:
+        async with stdio_server() as streams:
+            with _exiting_after(), _stop_signals() as signals, closing(Outbox(*streams)) as outbox:
+                async with anyio.create_task_group() as tasks:
+                    relay = Relay(grants, stores, seconds, DecisionLog(log, grants), tasks)
+                    if signals:
+                        tasks.start_soon(_stop_on, signals, tasks.cancel_scope)
+                    await Endpoint(outbox, relay, tasks).serve()
+                    tasks.cancel_scope.cancel()
+    except* (ConnectionError, anyio.BrokenResourceError):
+        pass  # The host has gone without closing stdin first.
+
+
+@contextmanager
+def _exiting_after() -> Iterator[None]:
+    """Ends the process soon after. The SDK would wait for the host to close stdin and read stdout."""
+    status = 0
+    try:
+        yield
+    except Exception:
+        status = 1
+        traceback.print_exc()
+        raise
+    finally:
+        timer = threading.Timer(_SECONDS_FOR_LAST_REPLIES, os._exit, [status])
+        timer.daemon = True
+        timer.start()
 
 
 @contextmanager
 def _stop_signals() -> Iterator[AsyncIterator[signal.Signals] | None]:
-    """They stay caught while the servers are being stopped."""
+    """Catches the signals that ask a process to stop, also while the servers are being stopped."""
     if os.name != "posix":
         yield None
         return

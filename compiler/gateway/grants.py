@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from ..model.findings import AmacError
 from ..model.limits import NO_TERMS, Terms
 from ..model.server import Server
-from .artifact import Artifact, read_artifact
+from .artifact import ServedArtifact, read_artifact
 
-# A file's times are coarse, so they vouch only for a file that is older than this.
+# A file is read again until it is this old, since two quick writes can leave the same times.
 _SECONDS_TO_SETTLE = 2
 # `compile` replaces the manifest a moment after the other files.
 _SECONDS_FOR_A_COMPILE = 0.1
@@ -50,7 +50,7 @@ class Granted(NamedTuple):
 
 
 class Grants:
-    def __init__(self, artifact: Artifact) -> None:
+    def __init__(self, artifact: ServedArtifact) -> None:
         self.at_start = artifact
         self.first = self.latest = _narrower(artifact, artifact)
         self._paths = _paths(artifact)
@@ -79,7 +79,7 @@ class Grants:
             self._settled_stamps = stamps
         return self.latest
 
-    def _read(self) -> Artifact | None:
+    def _read(self) -> ServedArtifact | None:
         try:
             on_disk = read_artifact(self.at_start.folder)
         except (AmacError, OSError):
@@ -89,7 +89,7 @@ class Grants:
         return on_disk
 
 
-def _paths(artifact: Artifact) -> list[str]:
+def _paths(artifact: ServedArtifact) -> list[str]:
     return [str(artifact.folder / name) for name in artifact.files]
 
 
@@ -101,7 +101,7 @@ def _stamp(path: str) -> tuple[int, ...]:
     return status.st_ctime_ns, status.st_mtime_ns, status.st_ino, status.st_size
 
 
-def _narrower(at_start: Artifact, on_disk: Artifact) -> Granted:
+def _narrower(at_start: ServedArtifact, on_disk: ServedArtifact) -> Granted:
     old, new = at_start.plan, on_disk.plan
     tools, unusable, instruction_pins = {}, {}, {}
     for name, was in old.tools.destinations.items():

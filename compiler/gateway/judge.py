@@ -1,4 +1,4 @@
-"""The one place where a call is judged, for both routes and both protocol eras.
+"""Decides whether a call may go to its server, for both routes and both protocol eras.
 
 A call is looked up by its exact policy name, and what is sent on is the server's name from that
 entry. The caller's own spelling never reaches a server.
@@ -12,7 +12,7 @@ from ..enforce.verdict import judge
 from ..hosts.mcp.facts import CALL_TOOL
 from ..model.catalog import NEEDS_PERSON, READ_ONLY
 from ..model.words import listing, quote
-from .calls import DIRECT, Call, Refusal
+from .calls import DIRECT, Refusal, ToolCall
 from .definitions import Listed, is_deeper
 from .grants import Grant, Granted, Grants
 from .upstream import Upstream
@@ -42,8 +42,8 @@ class Judge:
             )
         return granted
 
-    def grant_for(self, call: Call) -> Grant:
-        """All that can be judged with no server. Raises Refusal."""
+    def grant_for(self, call: ToolCall) -> Grant:
+        """The grant for a well-formed call of a tool that is granted just now. Raises Refusal."""
         granted = self.granted()
         if call.tool in granted.unusable:
             reason = granted.unusable[call.tool]
@@ -56,21 +56,17 @@ class Judge:
         _check_arguments(call)
         return granted.tools[call.tool]
 
-    def arguments_for(self, call: Call, grant: Grant) -> Json | None:
-        """Those to send, once they are within every limit. Raises Refusal."""
-        if not grant.terms:
-            arguments: Json | None = call.arguments
-            return arguments
-        verdict = judge(
-            grant.terms, call.arguments or {}, self._grants.at_start.folder.parent.parent
-        )
+    def admit(self, call: ToolCall) -> tuple[Grant, Json | None]:
+        """The grant, and the arguments to send once they are within its limits. Raises Refusal."""
+        grant = self.grant_for(call)
+        verdict = judge(grant.terms, call.arguments or {}, self._grants.at_start.root)
         if verdict.word == "refused":
             message = f"{quote(call.tool)} is refused: {verdict.reason}. Nothing ran."
             raise Refusal("refused", verdict.summary, message)
-        return verdict.arguments
+        return grant, None if call.arguments is None else verdict.arguments
 
-    def definition_for(self, call: Call, grant: Grant) -> Definition:
-        """The rest, once the server has listed its tools. Raises Refusal."""
+    def definition_for(self, call: ToolCall, grant: Grant) -> Definition:
+        """The tool's definition, if it can be called as its server lists it. Raises Refusal."""
         if reason := self.why_withheld(call.tool, grant):
             raise Refusal("withheld", reason, f"{quote(call.tool)} is withheld: {reason}.")
         listed = self._upstreams[grant.server].tools[grant.name]
@@ -119,7 +115,7 @@ class Judge:
         return READ_ONLY in marks_of(self.declared[CALL_TOOL])
 
 
-def _check_arguments(call: Call) -> None:
+def _check_arguments(call: ToolCall) -> None:
     if call.stray_keys:
         raise Refusal(
             decision="refused",

@@ -1,9 +1,7 @@
 """What the model is shown: the list, the servers' instructions, and what `find_tools` finds."""
 
 import json
-import sys
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 
 from ..catalog.tool_list import Definition, text_digest
 from ..client.messages import Json
@@ -14,6 +12,7 @@ from .decisions import DecisionLog
 from .definitions import Listed, hosts_accept
 from .grants import Grant, Granted, Grants
 from .judge import Judge
+from .notices import tell_user
 from .search import overview, ranked
 from .upstream import Upstream
 
@@ -36,14 +35,14 @@ class Offer:
         self._not_to_quote: set[str] = set()
 
     async def instructions(self) -> str:
-        """Those of the servers with direct tools. The others' come with `find_tools`."""
+        """The instructions of the servers with direct tools. The others' come with `find_tools`."""
         servers = await self._wait_for_direct_servers()
         texts = self._instructions_of(servers, self._grants.now())
         self._not_to_quote.update(texts)
         return "\n\n".join(f"Server {quote(name)} says: {text}" for name, text in texts.items())
 
     async def tools(self) -> list[Definition]:
-        """The list is fixed for the whole session, so that the prompt cache holds."""
+        """The tools to list. They are fixed for the whole session, so that the prompt cache holds."""
         if self._judge.declared is None:
             await self._wait_for_direct_servers()
             for name, grant in self._grants.now().tools.items():
@@ -54,7 +53,7 @@ class Offer:
         return list(self._judge.declared.values())
 
     def _tools_to_declare(self) -> Mapping[str, Grant]:
-        """An artifact that is broken for a moment does not empty the list for the whole session."""
+        """The granted tools, or the first artifact's if the one on disk is broken at this moment."""
         granted = self._grants.now()
         if granted.digest is None:
             return self._grants.first.tools
@@ -89,7 +88,7 @@ class Offer:
         return declared | {FIND_TOOLS: find, CALL_TOOL: call}
 
     def _as_offered(self, name: str, grant: Grant) -> Definition:
-        """Under its policy name, and with its conditions, so that the model need not find them by trial."""
+        """The definition under its policy name, with its conditions added to its description."""
         definition = self._listed(grant).definition | {"name": name}
         if grant.conditions:
             description = str(definition.get("description") or "")
@@ -112,9 +111,8 @@ class Offer:
                     self._report(name, reason)
 
     def _report(self, name: str, reason: str) -> None:
-        self._log.entry(route="start", tool=name).refuse("withheld", reason)
-        with suppress(OSError):
-            print(f"amac: {quote(name)} is withheld: {reason}", file=sys.stderr)
+        self._log.begin(route="start", tool=name).decide("withheld", reason)
+        tell_user(f"{quote(name)} is withheld: {reason}")
 
     async def find(self, query: str) -> str:
         await self.tools()

@@ -150,7 +150,7 @@ class Rounds:
 
 
 def _what_is_called(params: Mapping[str, Any]) -> str:
-    """As JSON, in which `true` is not `1`."""
+    """The tool and its arguments as JSON, in which `true` is not `1`."""
     return json.dumps([params.get("name"), params.get("arguments") or {}], sort_keys=True)
 
 

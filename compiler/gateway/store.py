@@ -1,7 +1,6 @@
 """An agent's private store, which one gateway at a time may hand to a server."""
 
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ..model import ids
 from ..model.findings import BadInput, CannotRun, Finding
 from ..model.server import STORES, Server, rewritten
 from ..model.words import quote
+from .notices import tell_user
 
 # Long enough for the gateway that a restarting host has just closed to finish.
 PATIENCE_SECONDS = 2.5
@@ -66,6 +66,4 @@ class PrivateStore:
         except OSError as error:
             raise ServerDown(f"its store cannot be checked or copied: {error.strerror}") from None
         if copy:
-            message = f"amac: the memory store is broken; a copy is kept as {quote(shown(copy))}"
-            with suppress(OSError):
-                print(message, file=sys.stderr)
+            tell_user(f"the memory store is broken; a copy is kept as {quote(shown(copy))}")

@@ -9,10 +9,10 @@ import anyio
 from anyio.abc import TaskGroup
 
 from ..client.connect import as_failure, connect
-from ..client.connection import Connection
+from ..client.connection import Connection, Notify
 from ..client.failures import NeedsLogin, ServerDown
 from ..client.messages import Json
-from ..client.session import Session
+from ..client.session import McpSession
 from ..client.settings import Settings, fill_in
 from ..model.server import Server
 from .definitions import Listed, granted_definitions
@@ -33,7 +33,7 @@ class _Attempt:
     began: float
     patience: float
     done: anyio.Event = field(default_factory=anyio.Event)
-    session: Session | None = None
+    session: McpSession | None = None
     failure: str | None = None
     seconds_taken: float = 0
 
@@ -41,7 +41,7 @@ class _Attempt:
 class Upstream:
     """`tools` and `instructions` are what it last said of itself, and empty until it has started.
 
-    `capabilities` are the host's, as far as the gateway can pass them on.
+    `capabilities` are the host's, as far as the gateway can pass them on, and `notify` reaches it.
     """
 
     def __init__(
@@ -63,10 +63,11 @@ class Upstream:
         self._start_seconds = start_seconds
         self._tasks = tasks
         self._settings = Settings(server, set())
-        self._session: Session | None = None
+        self._session: McpSession | None = None
         self._attempt: _Attempt | None = None
         self._ended: anyio.Event | None = None
         self.capabilities: Json = {}
+        self.notify: Notify | None = None
         self.tools: dict[str, Listed] = {}
         self.instructions: str | None = None
 
@@ -96,21 +97,21 @@ class Upstream:
         return not session.connection.tools_may_have_changed
 
     async def wait_briefly(self, seconds: float = PATIENCE_SECONDS) -> None:
-        """All who wait for one attempt give up at the same moment, and later ones do not wait."""
+        """Waits for the attempt that is under way, until `seconds` after it began."""
         attempt = self._attempt
         if attempt and not attempt.done.is_set():
             with anyio.CancelScope(deadline=attempt.began + min(seconds, attempt.patience)):
                 await attempt.done.wait()
 
-    def session_if_ready(self) -> Session | None:
+    def session_if_ready(self) -> McpSession | None:
         """A session, with `tools` as that very process lists them."""
         attempt = self._attempt
         if attempt and attempt.done.is_set() and self._is_ready(attempt):
             return attempt.session
         return None
 
-    async def ready(self, timeout: float) -> Session:
-        """The same, after a wait that a call's `timeout` bounds. A start may take a little more."""
+    async def ready(self, timeout: float) -> McpSession:
+        """Waits for such a session, for a little longer than a call's `timeout`."""
         with anyio.move_on_after(timeout + PATIENCE_SECONDS):
             while True:
                 attempt = self.prepare()
@@ -121,8 +122,8 @@ class Upstream:
                     return attempt.session
         raise ServerDown(_NOT_YET)
 
-    def check_alive(self, session: Session) -> None:
-        """After a call has timed out. A server that cannot even list its tools is replaced."""
+    def check_alive(self, session: McpSession) -> None:
+        """Asks for the tools again after a timeout, and replaces a server that does not answer."""
         session.connection.doubt_tools()
         if session is self._session:
             self.prepare()
@@ -149,7 +150,7 @@ class Upstream:
             attempt.done.set()
 
     async def _list_again(self) -> bool:
-        """Whether the running session still serves."""
+        """Lists the tools in the running session, and returns whether that worked."""
         session = self._session
         if session is None or not session.takes_calls:
             return False
@@ -172,7 +173,8 @@ class Upstream:
             self.store.back_up()
         self._settings = fill_in(self._server, os.environ)
         connection = await self._tasks.start(self._hold)
-        self._session = Session(connection)
+        connection.on_link_done = self.notify
+        self._session = McpSession(connection)
         if self.instructions is None:
             self.instructions = connection.instructions
         await self._list(connection)

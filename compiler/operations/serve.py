@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..artifacts.private import gateway_log, prepare_store
 from ..client.settings import require_sdk
+from ..enforce.log_file import LogFile
 from ..gateway.artifact import read_artifact
-from ..gateway.log_file import LogFile
 from ..gateway.store import PrivateStore
 
 
@@ -16,22 +16,25 @@ def serve(
     """Serves one agent's artifact on stdio, until the host closes it."""
     served = read_artifact(_found_upwards(Path(artifact)))
     require_sdk()
-    root = served.folder.parent.parent
     stores = {
-        name: PrivateStore(root, entry)
+        name: PrivateStore(served.root, entry)
         for name, entry in served.plan.servers.items()
         if "store" in entry
     }
-    log_file = LogFile(Path(log or prepare_store(root, gateway_log(served.agent))))
+    if log:
+        log_file = LogFile(Path(log))
+    else:
+        name = gateway_log(served.agent)
+        log_file = LogFile(served.root / name, lambda: prepare_store(served.root, name))
     import anyio
 
     from ..gateway.front import run_gateway
 
-    anyio.run(run_gateway, served, stores, root, log_file, seconds)
+    anyio.run(run_gateway, served, stores, log_file, seconds)
 
 
 def _found_upwards(artifact: Path) -> Path:
-    """A portable entry's path starts at the project, and its host may run in a folder below that."""
+    """Looks for a relative path in this folder and those above, since a host may run in a subfolder."""
     if artifact.is_absolute():
         return Path(os.path.abspath(artifact))
     places = [

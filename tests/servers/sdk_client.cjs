@@ -8,7 +8,7 @@ async function main(era, command, ...args) {
   const client = new Client({ name: "test", version: "1" }, options);
   client.setRequestHandler("elicitation/create", ({ params }) => ({
     action: "accept",
-    content: { name: params.message === "Who?" ? "Ada" : "nobody" },
+    content: { name: params.message === "Server `s` asks: Who?" ? "Ada" : "nobody" },
   }));
   await client.connect(new StdioClientTransport({ command, args, env: process.env }));
   const call = async (name, given) => (await client.callTool({ name, arguments: given })).content[0].text;

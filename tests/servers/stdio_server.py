@@ -58,6 +58,20 @@ def call(id, params):
         os._exit(1)
     elif name == "fail":
         send(id=id, error={"code": -32042, "message": "no", "data": {"why": [1]}})
+    elif name == "link":
+        link = {
+            "mode": "url",
+            "elicitationId": "e",
+            "url": "https://a.test/in",
+            "message": "Log in",
+        }
+        send(id=id, error={"code": -32042, "message": "no", "data": {"elicitations": [link]}})
+        send(method="notifications/elicitation/complete", params={"elicitationId": "e"})
+    elif name == "chatter":
+        for step in range(arguments["steps"]):
+            progress = {"progressToken": params["_meta"]["progressToken"], "progress": step}
+            send(method="notifications/progress", params=progress | {"message": "x" * 1000})
+        send_text(id, "done")
     elif name == "picture":
         send(id=id, result=PICTURE)
     elif name == "wait":

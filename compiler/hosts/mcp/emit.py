@@ -1,4 +1,4 @@
-"""gateway.json."""
+"""Writes gateway.json."""
 
 import json
 from functools import lru_cache
@@ -26,14 +26,13 @@ def emit(agent: Agent, toolbox: Toolbox) -> Files:
             servers[name]["store"] = store_path(agent, name)
         if pin := toolbox.catalogs[name].instructions_digest:
             servers[name]["instructions_digest"] = pin
-    head = _indented({"format_version": 1, "servers": servers})
-    return {GATEWAY: head.removesuffix(b"\n}") + tools}
+    content = msgspec.json.encode({"format_version": 1, "servers": servers, **tools})
+    return {GATEWAY: msgspec.json.format(content, indent=2) + b"\n"}
 
 
-# The servers are an agent's own. The tools, which are most of the file, are its role's.
 @lru_cache(maxsize=256)
-def _tools(role: Role, toolbox: Toolbox) -> tuple[list[str], bytes]:
-    """The catalogs that the role uses, and the rest of the file after `servers`."""
+def _tools(role: Role, toolbox: Toolbox) -> tuple[list[str], dict[str, Any]]:
+    """The catalogs that the role uses, and the keys of the file that all its agents share."""
     # A built-in profile has the same direct tools of Cerebro on every runtime.
     direct = {*role.direct, *ADAPTER.core.get(role.profile, ())}
     destinations: dict[str, dict[str, Any]] = {}
@@ -47,10 +46,9 @@ def _tools(role: Role, toolbox: Toolbox) -> tuple[list[str], bytes]:
     tools = {
         "direct": [name for name in destinations if name in direct],
         "on_demand": [name for name in destinations if name not in direct],
-        "tools": destinations,
+        "tools": msgspec.Raw(msgspec.json.encode(destinations)),
     }
-    rest = b"," + _indented(tools).removeprefix(b"{") + b"\n"
-    return list(role.by_server(toolbox)), rest
+    return list(role.by_server(toolbox)), tools
 
 
 def _terms(terms: Terms) -> dict[str, Any]:
@@ -79,7 +77,3 @@ def _limit(limit: Limit) -> dict[str, Any]:
     if limit.floor != DEFAULT_FLOOR:
         written["floor"] = limit.floor
     return written
-
-
-def _indented(value: Any) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2)

@@ -1,10 +1,11 @@
-"""The gateway's log: one line a call."""
+"""Counts calls in the gateway's log. A call's outcome is in its own line, or in a second one."""
 
 import glob
 from collections.abc import Iterator
 
 from ...artifacts.private import gateway_log
 from ...deploy.layout import Layout
+from ...enforce.log_file import OLDER_FILES
 from ...formats.text import shown
 from ...model import ids
 from ...model.findings import Finding, Location
@@ -21,7 +22,7 @@ _FAILURES = ("error", "failed", "timed-out", "not-run")
 class GatewayLog:
     def patterns(self, agent: Agent, layout: Layout) -> list[str]:
         log = glob.escape(str(layout.artifacts.parent / gateway_log(agent.name)))
-        return [log, f"{log}.[0-9]"]
+        return [log, *(f"{log}.{number}" for number in range(1, OLDER_FILES + 1))]
 
     def read(self, path: str, activity: Activity) -> None:
         file = shown(path)
@@ -42,7 +43,10 @@ class GatewayLog:
 
 def _counts(entry: dict[str, object], activity: Activity) -> bool:
     """Whether the line is a recent call, by this agent, of a tool that is not the gateway's own."""
-    if entry.get("type") != "gateway" or entry.get("agent") != activity.agent:
+    if (
+        entry.get("type") not in ("gateway", "gateway-outcome")
+        or entry.get("agent") != activity.agent
+    ):
         return False
     tool = entry.get("tool")
     if entry.get("route") == "start" or not isinstance(tool, str) or tool in ("", FIND_TOOLS):
@@ -56,6 +60,7 @@ def _count(entry: dict[str, object], at: Location, activity: Activity) -> None:
     if decision == "refused":
         activity.refused[tool] += 1
         return
-    activity.count_call(tool, at, nested=entry.get("route") != "direct")
-    if decision != "allowed" or entry.get("outcome") in _FAILURES:
+    if entry["type"] == "gateway":
+        activity.count_call(tool, at, nested=entry.get("route") != "direct")
+    if decision not in (None, "allowed") or entry.get("outcome") in _FAILURES:
         activity.failed[tool] += 1

@@ -1,4 +1,4 @@
-"""The host's requests, in either protocol era. Nothing behind this module knows the host's era.
+"""Answers the host's requests, in either protocol era. Nothing behind this module knows the host's era.
 
 Resources and prompts are not offered: no policy speaks of them.
 """
@@ -17,6 +17,7 @@ from mcp_types import (
     METHOD_NOT_FOUND,
     PROTOCOL_VERSION_META_KEY,
     SERVER_INFO_META_KEY,
+    URL_ELICITATION_REQUIRED,
 )
 from mcp_types.version import (
     HANDSHAKE_PROTOCOL_VERSIONS,
@@ -29,7 +30,9 @@ from ..client.connection import IDENTITY, QUESTION
 from ..client.failures import ServerDown
 from ..client.messages import Json
 from ..client.session import Caller
-from .gateway import Gateway
+from .outbox import Outbox
+from .questions import links_as_result
+from .relay import Relay
 from .rounds import Rounds
 
 _CAPABILITIES = {"tools": {"listChanged": False}}
@@ -37,13 +40,15 @@ _CAPABILITIES = {"tools": {"listChanged": False}}
 _NOT_SHARED = {"ttlMs": 0, "cacheScope": "private"}
 
 
-class Host:
-    def __init__(self, pipes: Any, gateway: Gateway, tasks: TaskGroup) -> None:
+class Endpoint:
+    def __init__(self, outbox: Outbox, relay: Relay, tasks: TaskGroup) -> None:
+        streams: Any = outbox, outbox
+        self._outbox = outbox
         self._dispatcher: JSONRPCDispatcher[Any] = JSONRPCDispatcher(
-            pipes, pipes, inline_methods=frozenset({"initialize", "server/discover"})
+            *streams, inline_methods=frozenset({"initialize", "server/discover"})
         )
-        self._gateway = gateway
-        self._rounds = Rounds(gateway.call, tasks)
+        self._relay = relay
+        self._rounds = Rounds(relay.call, tasks)
         self._elicitation: Json | None = None
 
     async def serve(self) -> None:
@@ -66,17 +71,19 @@ class Host:
             return {}
         if method == "initialize":
             self._elicitation = _elicitation_in(params.get("capabilities"))
-        self._gateway.start(self._elicitation)
+        opens_links = "url" in (self._elicitation or {})
+        self._relay.start(self._elicitation, self._dispatcher.notify if opens_links else None)
         if method == "initialize":
             version = params.get("protocolVersion")
             if version not in HANDSHAKE_PROTOCOL_VERSIONS:
                 version = LATEST_HANDSHAKE_VERSION
             return {"protocolVersion": version, "serverInfo": IDENTITY, **await self._greeting()}
         if method == "tools/list":
-            return {"tools": [_legacy_tool(tool) for tool in await self._gateway.offer.tools()]}
+            return {"tools": [_legacy_tool(tool) for tool in await self._relay.offer.tools()]}
         if method == "tools/call":
             caller = Caller(progress=progress, elicitation=self._elicitation, ask=self._ask)
-            return _legacy_result(await self._gateway.call(params, caller))
+            async with self._outbox.room_for_a_call():
+                return _legacy_result(await self._relay.call(params, caller))
         raise MCPError(METHOD_NOT_FOUND, "Method not found")
 
     async def _answer_modern(
@@ -86,7 +93,7 @@ class Host:
         if isinstance(envelope, InboundLadderRejection):
             raise MCPError(envelope.code, envelope.message, envelope.data)
         elicitation = _elicitation_in(envelope.client_capabilities)
-        self._gateway.start(elicitation)
+        self._relay.start(elicitation)
         if method == "server/discover":
             return {
                 "supportedVersions": list(MODERN_PROTOCOL_VERSIONS),
@@ -95,14 +102,20 @@ class Host:
                 **_NOT_SHARED,
             }
         if method == "tools/list":
-            return {"tools": await self._gateway.offer.tools(), **_NOT_SHARED}
+            return {"tools": await self._relay.offer.tools(), **_NOT_SHARED}
         if method == "tools/call":
-            return await self._rounds.answer(params, progress, elicitation)
+            try:
+                async with self._outbox.room_for_a_call():
+                    return await self._rounds.answer(params, progress, elicitation)
+            except MCPError as error:
+                if error.code != URL_ELICITATION_REQUIRED:
+                    raise
+                return links_as_result(error)
         raise MCPError(METHOD_NOT_FOUND, "Method not found")
 
     async def _greeting(self) -> Json:
         greeting: Json = {"capabilities": _CAPABILITIES}
-        if instructions := await self._gateway.offer.instructions():
+        if instructions := await self._relay.offer.instructions():
             greeting["instructions"] = instructions
         return greeting
 
@@ -133,7 +146,7 @@ def _elicitation_in(capabilities: Any) -> Json | None:
 
 
 def _legacy_tool(tool: Definition) -> Definition:
-    """In the older era structured output is an object, and a host refuses any other."""
+    """Drops an `outputSchema` that is not of an object, which a host of the older era refuses."""
     match tool.get("outputSchema"):
         case None | {"type": "object"}:
             return tool
@@ -147,4 +160,4 @@ def _legacy_result(result: Json) -> Json:
 
 
 async def _ignore(_: Any, __: str, ___: Any) -> None:
-    """The dispatcher itself acts on cancellations, and no other notification concerns a gateway."""
+    """Ignores a notification. The dispatcher itself acts on cancellations."""

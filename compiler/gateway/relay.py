@@ -7,61 +7,66 @@ from typing import Any
 import anyio
 from anyio.abc import TaskGroup
 from mcp.shared.exceptions import MCPError
+from mcp_types import URL_ELICITATION_REQUIRED
 
+from ..client.connection import Notify
 from ..client.failures import HttpStatus, NotRun, ServerDown, SessionGone, TimedOut
 from ..client.messages import Json
-from ..client.session import Caller, Session, relayed
+from ..client.session import Caller, McpSession, relayed
 from ..hosts.mcp.facts import FIND_TOOLS
 from ..model.words import quote
-from .calls import DIRECT, Call, Refusal, error_result, read_call, text_result
-from .consent import require_consent
-from .decisions import DecisionLog, Entry
+from .calls import DIRECT, Refusal, ToolCall, error_result, read_call, text_result
+from .consent import require_consent, what_is_agreed
+from .decisions import DecisionLog, LoggedCall
 from .grants import Grant, Grants
 from .judge import Judge
 from .offer import Offer
+from .questions import links_in, name_the_asker
 from .store import PrivateStore
 from .upstream import Upstream
 
 
-class Gateway:
+class Relay:
     """`stores` are those of the servers that have one, by the server's name."""
 
     def __init__(
         self,
-        *,
         grants: Grants,
         stores: Mapping[str, PrivateStore],
-        cwd: str,
         start_seconds: float,
         log: DecisionLog,
         tasks: TaskGroup,
     ) -> None:
-        self._agent = grants.at_start.agent
+        artifact, tools = grants.at_start, grants.first.tools.values()
+        self._agent = artifact.agent
         self._log = log
         self._tasks = tasks
         self._has_started = False
-        self._upstreams = {}
-        tools = grants.first.tools.values()
-        for name in sorted({grant.server for grant in tools}):
-            self._upstreams[name] = Upstream(
+        self._upstreams = {
+            name: Upstream(
                 name=name,
-                server=grants.at_start.plan.servers[name],
+                server=artifact.plan.servers[name],
                 store=stores.get(name),
                 granted={grant.name for grant in tools if grant.server == name},
-                cwd=cwd,
+                cwd=str(artifact.root),
                 start_seconds=start_seconds,
                 tasks=tasks,
             )
+            for name in sorted({grant.server for grant in tools})
+        }
         self._judge = Judge(grants, self._upstreams)
         self.offer = Offer(grants, self._upstreams, self._judge, log)
 
-    def start(self, elicitation: Json | None) -> None:
-        """At the host's first request, which says whether a server may ask questions."""
+    def start(self, elicitation: Json | None, notify: Notify | None = None) -> None:
+        """Starts the servers, once the host has said whether they may ask questions.
+
+        `notify` passes on a server's word that the person has finished with a link.
+        """
         if self._has_started:
             return
         self._has_started = True
         for name, upstream in self._upstreams.items():
-            upstream.capabilities = relayed(elicitation)
+            upstream.capabilities, upstream.notify = relayed(elicitation), notify
             self._tasks.start_soon(self._report_start, name, upstream.prepare().done)
 
     async def _report_start(self, server: str, has_answered: anyio.Event) -> None:
@@ -71,77 +76,70 @@ class Gateway:
     async def call(self, params: Mapping[str, Any], caller: Caller) -> Json:
         """Raises MCPError only to pass on the server's own."""
         call = read_call(params)
-        entry = self._log.entry(route=call.route, tool=call.tool)
+        logged = self._log.begin(route=call.route, tool=call.tool)
         try:
             if (call.route, call.tool) == (DIRECT, FIND_TOOLS):
-                return await self._find(call, entry)
-            return await self._forward(call, caller, entry)
+                return await self._find(call, logged)
+            return await self._forward(call, caller, logged)
         except Refusal as refusal:
-            entry.refuse(refusal.decision, refusal.reason)
+            logged.decide(refusal.decision, refusal.reason)
             return error_result(str(refusal))
         except MCPError:
-            entry.end("error")
+            logged.end("error")
             raise
         except anyio.get_cancelled_exc_class():
-            entry.end("cancelled")
+            logged.end("cancelled")
             raise
 
-    async def _find(self, call: Call, entry: Entry) -> Json:
-        query = ""
-        if isinstance(call.arguments, dict):
-            query = str(call.arguments.get("query") or "")
-        found = await self.offer.find(query)
-        entry.allow()
-        entry.end("ok")
+    async def _find(self, call: ToolCall, logged: LoggedCall) -> Json:
+        query = call.arguments.get("query") if isinstance(call.arguments, dict) else None
+        found = await self.offer.find(str(query or ""))
+        logged.decide("allowed", reason=None, outcome="ok")
         return text_result(found)
 
-    async def _forward(self, call: Call, caller: Caller, entry: Entry) -> Json:
-        grant = self._judge.grant_for(call)
-        arguments = self._judge.arguments_for(call, grant)
+    async def _forward(self, call: ToolCall, caller: Caller, logged: LoggedCall) -> Json:
+        grant, arguments = self._judge.admit(call)
         agreed = None
         if grant.asks:
-            await self._ready_session(grant)
+            await self._session_for(grant)
             self._judge.definition_for(call, grant)
-            await require_consent(self._agent, call.tool, arguments or {}, caller, entry)
-            agreed = arguments or {}
+            agreed = what_is_agreed(arguments)
+            await require_consent(self._agent, call.tool, arguments or {}, caller, logged)
         try:
             try:
-                result = await self._send(call, grant, caller, entry, agreed, arguments)
+                result = await self._send(call, grant, arguments, agreed, caller, logged)
             except SessionGone:
-                result = await self._send(call, grant, caller, entry, agreed, arguments)
+                result = await self._send(call, grant, arguments, agreed, caller, logged)
         except ServerDown as failure:
-            return self._failed(grant, failure, entry)
-        if result.get("isError") is True:
-            entry.end("error")
-        else:
-            entry.end("ok")
+            return self._failed(grant, failure, logged)
+        logged.end("error" if result.get("isError") is True else "ok")
         return result
 
-    async def _ready_session(self, grant: Grant) -> Session:
-        return self._upstreams[grant.server].session_if_ready() or await self._wait_for(grant)
+    async def _session_for(self, grant: Grant) -> McpSession:
+        upstream = self._upstreams[grant.server]
+        with _refusing_if_down(grant):
+            return upstream.session_if_ready() or await upstream.ready(grant.timeout)
 
     async def _send(
         self,
-        call: Call,
+        call: ToolCall,
         grant: Grant,
-        caller: Caller,
-        entry: Entry,
-        agreed: Json | None,
         arguments: Json | None,
+        agreed: Json | None,
+        caller: Caller,
+        logged: LoggedCall,
     ) -> Json:
-        """`agreed` are the arguments that a person said yes to."""
+        """`agreed` is what a person said yes to, if one was asked."""
         upstream = self._upstreams[grant.server]
         session = upstream.session_if_ready()
         if session is None or agreed is not None:
-            session = await self._ready_session(grant)
+            session = await self._session_for(grant)
             # Meanwhile the tool may have been taken away or limited, or a link may have changed.
-            grant = self._judge.grant_for(call)
-            arguments = self._judge.arguments_for(call, grant)
-            if grant.asks and agreed != (arguments or {}):
+            grant, arguments = self._judge.admit(call)
+            if grant.asks and agreed != what_is_agreed(arguments):
                 reason = "what a person must agree to changed while it waited"
-                raise Refusal(
-                    "refused", reason, f"{quote(call.tool)} did not run: {reason}. Call it again."
-                )
+                message = f"{quote(call.tool)} did not run: {reason}. Call it again."
+                raise Refusal("refused", reason, message)
         definition = self._judge.definition_for(call, grant)
         if upstream.store:
             with _refusing_if_down(grant):
@@ -152,24 +150,24 @@ class Gateway:
             params["arguments"] = arguments
         if call.meta:
             params["_meta"] = call.meta
-        entry.allow()
+        logged.before_sending()
         try:
-            return await session.call(
-                definition, params, self._judged_again(call, caller), grant.timeout
-            )
+            caller = self._asking_for(grant.server, call, caller)
+            return await session.call(definition, params, caller, grant.timeout)
         except TimedOut:
             upstream.check_alive(session)
             raise
+        except MCPError as error:
+            if error.code == URL_ELICITATION_REQUIRED:
+                for link in links_in(error):
+                    link |= name_the_asker(grant.server, link)
+            raise
 
-    async def _wait_for(self, grant: Grant) -> Session:
-        with _refusing_if_down(grant):
-            return await self._upstreams[grant.server].ready(grant.timeout)
-
-    def _judged_again(self, call: Call, caller: Caller) -> Caller:
-        """A person can take minutes to answer, and the answer lets the call go on."""
+    def _asking_for(self, server: str, call: ToolCall, caller: Caller) -> Caller:
+        """Names the server in its questions, and drops an answer once the tool is taken away."""
 
         async def ask(question: Json) -> Json:
-            answer = await caller.ask(question)
+            answer = await caller.ask(name_the_asker(server, question))
             try:
                 self._judge.grant_for(call)
             except Refusal as refusal:
@@ -178,22 +176,20 @@ class Gateway:
 
         return caller._replace(ask=ask)
 
-    def _failed(self, grant: Grant, failure: ServerDown, entry: Entry) -> Json:
-        if isinstance(failure, NotRun):
-            entry.end("not-run")
-        elif isinstance(failure, TimedOut):
-            entry.end("timed-out")
-        elif isinstance(failure, HttpStatus):
-            entry.end("failed", http_status=failure.status)
-        else:
-            entry.end("failed")
-
-        cause = self._upstreams[grant.server].explain(failure)
-        if failure.detail:
-            cause += f" ({failure.detail})"
+    def _failed(self, grant: Grant, failure: ServerDown, logged: LoggedCall) -> Json:
         effect = "The call may or may not have taken effect, and was not repeated."
         if isinstance(failure, NotRun):
             effect = "The call did not run."
+            logged.end("not-run")
+        elif isinstance(failure, TimedOut):
+            logged.end("timed-out")
+        elif isinstance(failure, HttpStatus):
+            logged.end("failed", http_status=failure.status)
+        else:
+            logged.end("failed")
+        cause = self._upstreams[grant.server].explain(failure)
+        if failure.detail:
+            cause += f" ({failure.detail})"
         return error_result(f"Server {quote(grant.server)} failed: {cause}. {effect}")
 
 

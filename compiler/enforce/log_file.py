@@ -1,0 +1,66 @@
+"""A log file of bounded size, to which several processes may append at once."""
+
+import logging
+import os
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from concurrent_log_handler import ConcurrentRotatingFileHandler
+
+MOST_BYTES = 8 << 20
+OLDER_FILES = 3
+
+
+class _Handler(ConcurrentRotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """Raises the error that is being handled, which `logging` would only print."""
+        raise
+
+
+class LogFile:
+    """Raises OSError at once if the file cannot be opened.
+
+    `make_folder` is called whenever the file's folder is missing, as it is after `git clean`.
+    """
+
+    def __init__(self, path: Path, make_folder: Callable[[], object] = lambda: None) -> None:
+        self._path = os.path.realpath(path)
+        self._make_folder = make_folder
+        self._may_end_mid_line = False
+        make_folder()
+        # Held open, since the reader of a named pipe stops when its last writer closes it.
+        self._stream = open(path, "ab", buffering=0, opener=_for_owner_only)  # noqa: SIM115
+        # `/dev/stderr` can lead to a plain file, which is not ours to move.
+        self._rotates = (
+            path.is_file()
+            and not path.is_relative_to("/dev")
+            and os.access(os.path.dirname(self._path), os.W_OK)
+        )
+        if self._rotates:
+            self._stream.close()
+
+    def append(self, line: str) -> None:
+        """Raises OSError if the line may not have been written whole."""
+        if self._may_end_mid_line:
+            line = "\n" + line
+        self._may_end_mid_line = True
+        if self._rotates:
+            self._append_rotating(line)
+        elif self._stream.write(data := f"{line}\n".encode()) != len(data):
+            raise OSError(0, "the line was cut short")
+        self._may_end_mid_line = False
+
+    def _append_rotating(self, line: str) -> None:
+        if not os.path.isdir(os.path.dirname(self._path)):
+            self._make_folder()
+        # A handler that is kept would write a line that had failed along with the next one.
+        handler = _Handler(
+            self._path, maxBytes=MOST_BYTES, backupCount=OLDER_FILES, encoding="utf-8", umask=0o077
+        )
+        with closing(handler):
+            handler.emit(logging.makeLogRecord({"msg": line}))
+
+
+def _for_owner_only(name: str, flags: int) -> int:
+    return os.open(name, flags, 0o600)
