@@ -136,6 +136,7 @@ SAVED_AS_YAML = {
 @pytest.mark.parametrize("way", [*SAVED_AS, *SAVED_AS_YAML])
 def test_other_editors_give_the_same_bytes(way):
     use_example("large-team")
+    amac("compile")
     before = tree("artifacts")
     for path in [
         *Path().glob("*.yaml"),

@@ -68,6 +68,25 @@ def test_with_no_receipt_an_item_in_a_changed_list_stays_and_is_named():
     assert denied() == ["WebFetch"]
 
 
+def test_with_no_receipt_a_value_in_another_branchs_file_stays():
+    compile_agents(a=("codex", {"deny": ["host/shell", "host/web"]}))
+    amac("apply")
+    config = write(".codex/config.toml", 'web_search = "disabled"\n')
+    compile_agents(a=("gemini", {}))
+    assert "keeps `web_search`" in amac("apply")
+    assert config.read_text() == 'web_search = "disabled"\n'
+
+
+def test_an_entry_of_the_users_that_amac_overwrites_is_named_and_comes_back_with_undo():
+    own = {"mcpServers": {"amac": {"command": "mine", "env": {"TOKEN": KEY}}}}
+    write(".cursor/mcp.json", own)
+    compile_agents(a=("cursor", {}))
+    said = amac("apply")
+    assert "had its own `amac`" in said and KEY not in said
+    amac("apply", "--undo")
+    assert read_json(".cursor/mcp.json") == own
+
+
 def test_a_receipt_reaches_no_file_outside_the_body():
     outside = write("../settings.json", {"deny": ["x"]})
     listed = {"settings": [{"key": ["deny"], "value": ["x"]}], "made_keys": [], "is_new_file": True}

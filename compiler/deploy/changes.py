@@ -26,7 +26,7 @@ class FileChange(NamedTuple):
     mode: int | None = None
     own_skill: str | None = None
     comes_by_git: bool = False
-    note: str | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def changes(self) -> bool:

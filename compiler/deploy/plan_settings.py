@@ -14,7 +14,7 @@ from .changes import FileChange
 from .layout import Body
 from .receipt import read_receipt
 from .records import Share
-from .settings import doubtful_settings, is_successor, with_settings
+from .settings import doubtful_settings, entries_now, is_successor, with_settings
 from .targets import SettingsFile, Target
 
 
@@ -53,17 +53,34 @@ def received_shares(body: Body, receipt: Path) -> dict[Path, Share]:
 
 
 def settings_change(path: Path, earlier: Share, wanted: Sequence[Setting]) -> FileChange:
-    """Without a receipt to go by, an item that may be the user's own stays, with a note."""
+    """The file with the wanted settings in place of amac's earlier ones.
+
+    With no receipt to go by, a setting that may be the user's own stays, and a note names it.
+    """
     file, old = shown(path), read_if_present(path)
-    left = []
-    for setting in [] if earlier.receipt else doubtful_settings(old, file, earlier):
-        if not any(is_successor(each, setting) for each in wanted):
-            left.append(setting)
+    doubtful = [] if earlier.receipt else doubtful_settings(old, file, earlier)
+    left = [each for each in doubtful if not any(is_successor(new, each) for new in wanted)]
     known = tuple(each for each in earlier.settings if each not in left)
     new, share = with_settings(old, file, replace(earlier, settings=known, receipt=""), wanted)
-    change = FileChange(path=path, old=old, new=new, share=share if share.settings else None)
-    if not left:
-        return change
-    items = listing([str(each.value) for each in left])
-    cause = "the list has changed since the last apply, so amac cannot tell what is yours"
-    return change._replace(note=f"{file} keeps {items}, which the policy does not ask for: {cause}")
+    notes = []
+    if left:
+        names = [str(each.value) if each.kind == "item" else ".".join(each.key) for each in left]
+        cause = "it has changed since the last apply, so amac cannot tell what is yours"
+        notes.append(f"{file} keeps {listing(names)}, which the policy does not ask for: {cause}")
+    if names := _overwritten_entries(old, new, file, earlier, share):
+        notes.append(f"{file} had its own {listing(names)}, which only the backup has now")
+    return FileChange(path, old, new, share if share.settings else None, notes=tuple(notes))
+
+
+def _overwritten_entries(
+    old: bytes | None, new: bytes | None, file: str, earlier: Share, share: Share
+) -> list[str]:
+    """The names of the entries that change, and were not amac's before."""
+    owned = {each.key for each in earlier.entries}
+    names = []
+    for entry in share.entries:
+        if old and new and entry.key not in owned:
+            alone = replace(share, settings=(entry,))
+            if entries_now(old, file, alone) not in ([None], entries_now(new, file, alone)):
+                names.append(entry.key[-1])
+    return names

@@ -34,10 +34,11 @@ def with_settings(
         config.put_in(setting)
     config.drop_emptied_keys()
 
+    owned_keys = {each.key for each in config.owned}
     share = replace(
         earlier,
         settings=tuple(config.owned),
-        replaced=tuple(config.replaced.values()),
+        replaced=tuple(each for each in config.replaced.values() if each.key in owned_keys),
         made_keys=tuple(sorted(config.made_keys)),
         is_new_file=earlier.is_new_file or data is None,
     )
@@ -48,14 +49,15 @@ def with_settings(
 
 
 def doubtful_settings(data: bytes | None, file: str, share: Share) -> list[Setting]:
-    """The items that may be the user's own: their list has lost others that amac put there.
+    """amac's values and items, if the file has lost another of its settings.
 
-    That is how the file looks on another branch, where the user has written the same item.
+    They may then be the user's own: that is how the file looks on another branch.
     """
     document = parse_config(data, file, comments=True)
-    items = [each for each in share.settings if each.kind == "item"]
-    changed_lists = {each.key for each in items if not _holds(document, each)}
-    return [each for each in items if each.key in changed_lists and _holds(document, each)]
+    plain = [each for each in share.settings if each.kind != "entry"]
+    lost_a_key = any(_at(document, each.key) is None for each in share.settings)
+    lost_an_item = any(each.kind == "item" and not _holds(document, each) for each in plain)
+    return [each for each in plain if _holds(document, each)] if lost_a_key or lost_an_item else []
 
 
 def entries_now(data: bytes, file: str, share: Share) -> list[Any]:

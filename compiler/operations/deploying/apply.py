@@ -59,7 +59,7 @@ def apply(
         after = {name: build.checked_in_surface(name) for name in bodies}
         plans = plan_deployment(build, bodies, every_body, leaving, ledger, force, take_over)
         _refuse_undeclared_helpers(before, after)
-        notes += [change.note for plan in plans.values() for change in plan if change.note]
+        notes += [note for plan in plans.values() for change in plan for note in change.notes]
         advice: list[str] = []
         for name, body in bodies.items():
             wanted = installation(build, body, take_over)
