@@ -88,8 +88,8 @@ def without_deliberate_changes(step, after_traditional):
     report = json.loads(re.sub(r'(?<="file": "roles/hosts.yaml"), "line": \d+', "", text))
     ignored = set()
     if after_traditional:
-        # `--traditional` makes the on-demand tools direct, which takes more files and passes the cap.
-        ignored.add("cap")
+        # `--traditional` makes the on-demand tools direct, so other files drift, and the cap is passed.
+        ignored |= {"cap", "drifted"}
         for agent in report["agents"]:
             for key in ("files", "changes", "direct", "activatable", "tokens"):
                 agent.pop(key, None)
