@@ -9,20 +9,28 @@ from pathlib import Path
 import pytest
 
 from amac.proof.rules import RULES
-from support import ROOT, amac_json, rules, use_example, use_python_servers, write
+from support import ROOT, amac, amac_json, rules, use_example, use_python_servers, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def run_session(text):
     """Each line shown under a command must be in its output."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", text):
-        done = subprocess.run(
-            command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
-        )
-        assert done.returncode == command.endswith("# exits 1"), done.stdout + done.stderr
-        assert set(shown.splitlines()) <= set(done.stdout.splitlines()), done.stdout
+        output = run_command(command.removesuffix("# exits 1"), int(command.endswith("# exits 1")))
+        assert set(shown.splitlines()) <= set(output.splitlines()), output
+
+
+def run_command(command, code):
+    """Runs plain `amac` in this process, which is quicker, and any other command in a shell."""
+    if re.fullmatch(r"amac [\w ./=:,@-]+", command):
+        return amac(*command.split()[1:], code=code)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
+    )
+    assert done.returncode == code, done.stdout + done.stderr
+    return done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
