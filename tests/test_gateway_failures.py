@@ -1,6 +1,7 @@
 """Every call gets one true answer, a sick server costs only its own tools, and nothing is left."""
 
 import json
+import os
 import signal
 import threading
 import time
@@ -10,8 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from amac.cli.main import main
 from amac.gateway import outbox, upstream
 from gateway_host import (
+    Fork,
     catalog,
     compile_agent,
     eventually,
@@ -72,12 +75,25 @@ def test_stdio_replies_are_read_or_answered_with_an_error():
 def test_a_request_that_cannot_be_read_is_not_run():
     one_server()
     with gateway() as host:
+        host.listed()
         host.write('{"jsonrpc": "2.0", "id": 77, "method": "tools/call", "params": {"name": "t_e')
         assert "nested" in text(host.call("t_echo", deep=json.loads("[" * 150 + "]" * 150)))
-        for value in (json.loads("[" * 300 + "]" * 300), "\ud83d"):
-            assert host.call("t_echo", a=value) == {"code": -32700, "message": "Parse error"}
-        assert worked(host.call("t_echo"))
-    assert len(received("t")) == 1
+        assert host.call("t_echo", deep=json.loads("[" * 300 + "]" * 300))["code"] == -32700
+        assert received("t") == []
+        assert json.loads(text(host.call("t_echo", a="\ud83d")))["arguments"] == {"a": "\ufffd"}
+
+
+def test_requests_can_come_from_a_file():
+    one_server()
+    write("requests", '{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {}}\n')
+
+    def serve():
+        os.dup2(os.open("requests", os.O_RDONLY), 0)
+        main(["serve", "artifacts/a"])
+
+    process = Fork(serve)
+    assert json.loads(process.stdout.readline())["result"]["serverInfo"]["name"] == "amac"
+    assert process.wait() == 0
 
 
 def unread_gateway():

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import suppress
 from pathlib import Path
 
 from concurrent_log_handler import ConcurrentRotatingFileHandler
@@ -13,6 +13,11 @@ OLDER_FILES = 3
 
 
 class _Handler(ConcurrentRotatingFileHandler):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            path, maxBytes=MOST_BYTES, backupCount=OLDER_FILES, encoding="utf-8", umask=0o077
+        )
+
     def handleError(self, record: logging.LogRecord) -> None:
         """Raises the error that is being handled, which `logging` would only print."""
         raise
@@ -26,6 +31,7 @@ class LogFile:
 
     def __init__(self, path: Path, make_folder: Callable[[], object] = lambda: None) -> None:
         self._path = os.path.realpath(path)
+        self._handler = _Handler(self._path)
         self._make_folder = make_folder
         self._may_end_mid_line = False
         make_folder()
@@ -52,14 +58,17 @@ class LogFile:
         self._may_end_mid_line = False
 
     def _append_rotating(self, line: str) -> None:
-        if not os.path.isdir(os.path.dirname(self._path)):
-            self._make_folder()
-        # A handler that is kept would write a line that had failed along with the next one.
-        handler = _Handler(
-            self._path, maxBytes=MOST_BYTES, backupCount=OLDER_FILES, encoding="utf-8", umask=0o077
-        )
-        with closing(handler):
-            handler.emit(logging.makeLogRecord({"msg": line}))
+        try:
+            if not os.path.isdir(os.path.dirname(self._path)):
+                self._handler.close()
+                self._make_folder()
+            self._handler.emit(logging.makeLogRecord({"msg": line}))
+        except OSError:
+            # Left open, it would write the line that failed along with the next one.
+            with suppress(OSError):
+                self._handler.close()
+            self._handler = _Handler(self._path)
+            raise
 
 
 def _for_owner_only(name: str, flags: int) -> int:

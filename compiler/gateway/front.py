@@ -11,6 +11,7 @@ from contextlib import closing, contextmanager
 import anyio
 from mcp.server.stdio import stdio_server
 
+from ..client.failures import ServerDown
 from ..enforce.log_file import LogFile
 from .artifact import ServedArtifact
 from .decisions import DecisionLog
@@ -19,6 +20,7 @@ from .grants import Grants
 from .outbox import Outbox
 from .relay import Relay
 from .store import PrivateStore
+from .unthreaded import standard_streams
 
 _SECONDS_FOR_LAST_REPLIES = 0.5
 _OBJECTS_BETWEEN_COLLECTIONS = 2000
@@ -33,7 +35,7 @@ async def run_gateway(
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     grants = Grants(artifact)
     try:
-        async with stdio_server() as streams:
+        async with stdio_server(*standard_streams()) as streams:
             with _exiting_after(), _stop_signals() as signals, closing(Outbox(*streams)) as outbox:
                 async with anyio.create_task_group() as tasks:
                     relay = Relay(grants, stores, seconds, DecisionLog(log, grants), tasks)
@@ -41,8 +43,8 @@ async def run_gateway(
                         tasks.start_soon(_stop_on, signals, tasks.cancel_scope)
                     await Endpoint(outbox, relay, tasks).serve()
                     tasks.cancel_scope.cancel()
-    except* (ConnectionError, anyio.BrokenResourceError):
-        pass  # The host has gone without closing stdin first.
+    except* (ConnectionError, anyio.BrokenResourceError, ServerDown):
+        pass  # The host has gone without closing stdin, or has sent a line that never ends.
 
 
 @contextmanager
