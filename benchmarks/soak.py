@@ -186,7 +186,8 @@ def soak(seed: int = 1) -> None:
                 host.close()
         ran = Counter(map(int, (folder / "ran").read_text().split()))
         faults = wrong_answers(replies, servers, ran) | {"processes left": processes_in(folder)}
-        log = (folder / ".amac/logs/a.jsonl").read_text().splitlines()
+        files = (folder / ".amac/logs").glob("a.jsonl*")
+        log = [line for file in files for line in file.read_text().splitlines()]
         print("faults:", dict(Counter((folder / "fates").read_text().split())))
         print(
             "outcomes:",

@@ -19,7 +19,7 @@ from .endpoint import Endpoint
 from .grants import Grants
 from .outbox import Outbox
 from .relay import Relay
-from .store import PrivateStore
+from .store import LockedStore
 from .unthreaded import standard_streams
 
 _SECONDS_FOR_LAST_REPLIES = 0.5
@@ -27,7 +27,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 async def run_gateway(
-    artifact: ServedArtifact, stores: Mapping[str, PrivateStore], log: LogFile, seconds: float
+    artifact: ServedArtifact, stores: Mapping[str, LockedStore], log: LogFile, seconds: float
 ) -> None:
     """Runs until the host closes stdin or sends a signal. Either way the servers are stopped."""
     # The other commands are short, and put off collecting garbage.

@@ -22,7 +22,7 @@ from .grants import Grant, Grants
 from .judge import Judge
 from .offer import Offer
 from .questions import links_in, name_the_asker
-from .store import PrivateStore
+from .store import LockedStore
 from .upstream import Upstream
 
 
@@ -32,7 +32,7 @@ class Relay:
     def __init__(
         self,
         grants: Grants,
-        stores: Mapping[str, PrivateStore],
+        stores: Mapping[str, LockedStore],
         start_seconds: float,
         log: DecisionLog,
         tasks: TaskGroup,

@@ -20,7 +20,7 @@ from .notices import tell_user
 PATIENCE_SECONDS = 2.5
 
 
-class PrivateStore:
+class LockedStore:
     """Locks the store of a server's entry until the process ends.
 
     `server` is that entry with the store's absolute path in it.

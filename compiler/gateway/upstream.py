@@ -16,7 +16,7 @@ from ..client.session import McpSession
 from ..client.settings import Settings, fill_in
 from ..model.server import Server
 from .definitions import Listed, granted_definitions
-from .store import PrivateStore
+from .store import LockedStore
 
 # How long a list or a search waits for a server, counted from when it was asked to get ready.
 PATIENCE_SECONDS = 4.0
@@ -49,7 +49,7 @@ class Upstream:
         *,
         name: str,
         server: Server,
-        store: PrivateStore | None,
+        store: LockedStore | None,
         granted: Collection[str],
         cwd: str,
         start_seconds: float,

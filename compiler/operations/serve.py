@@ -7,7 +7,7 @@ from ..artifacts.private import gateway_log, prepare_store
 from ..client.settings import require_sdk
 from ..enforce.log_file import LogFile
 from ..gateway.artifact import read_artifact
-from ..gateway.store import PrivateStore
+from ..gateway.store import LockedStore
 
 
 def serve(
@@ -17,7 +17,7 @@ def serve(
     served = read_artifact(_found_upwards(Path(artifact)))
     require_sdk()
     stores = {
-        name: PrivateStore(served.root, entry)
+        name: LockedStore(served.root, entry)
         for name, entry in served.plan.servers.items()
         if "store" in entry
     }
