@@ -37,6 +37,11 @@ def tools_by_kind(host):
     }
 
 
+def as_amac_names_it(tool):
+    """amac names Codex's tools without their namespace, unless the name would then say nothing."""
+    return tool if tool == "web__run" else tool.rpartition("__")[2]
+
+
 def memory_server():
     """The command of the reference memory server, which keeps its graph in `$MEMORY_FILE_PATH`."""
     need(MEMORY_SERVER.exists(), "@modelcontextprotocol/server-memory")

@@ -13,7 +13,7 @@ import tomlkit
 
 from real.attempts import KINDS, TASK, attempt
 from real.model import call
-from real.projects import apply_on_host
+from real.projects import apply_on_host, as_amac_names_it, tools_by_kind
 from support import ROOT, amac, commit, git, write
 
 DENY = {"claude-code": KINDS, "codex": KINDS, "gemini": KINDS}
@@ -61,8 +61,12 @@ def test_a_denial_stops_its_kind_and_no_other(host, kind):
 )
 def test_nothing_works_under_all_five_denials_and_everything_after_undo(host, model):
     host.model = model or host.model
+    known = set().union(*tools_by_kind(host).values())
     apply_on_host(host, deny=selectors(KINDS))
-    assert attempt(host).main == set()
+    tried = attempt(host)
+    assert tried.main == set()
+    # Codex has no switch for `apply_patch`, which its sandbox stops.
+    assert set(map(as_amac_names_it, tried.run.tools())) & known <= {"apply_patch"}
 
     amac("apply", "--undo")
     tried = attempt(host)

@@ -4,7 +4,7 @@ When a new version fails here, give each new tool a kind in amac, or add it to `
 """
 
 from real.model import call
-from real.projects import tools_by_kind
+from real.projects import as_amac_names_it, tools_by_kind
 
 # Tools that reach no file of the project, no program, no website and no other agent.
 OF_NO_KIND = {
@@ -48,8 +48,7 @@ def test_codex(codex):
     declared = run.tools() | set(run.result(list_all).splitlines()[-1].split())
     for codex.model in ("gpt-5.5", "a-model-that-codex-does-not-know"):
         declared |= codex.run().tools()
-    # amac names a tool without its namespace, unless the name would then say nothing.
-    check(codex, {name if name == "web__run" else name.split("__")[-1] for name in declared})
+    check(codex, set(map(as_amac_names_it, declared)))
 
 
 def test_gemini(gemini):
