@@ -4,14 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import tomlkit
 
-from amac.hosts.mcp.facts import hosts
-from amac.hosts.mcp.host_entry import as_catalog_server
-from amac.hosts.mcp.host_servers import HostServer
+from amac.hosts.mcp.coding_hosts import HOST_NAMES, host_named, place_of_gateway
+from amac.hosts.mcp.disks import PlannedDisk
+from amac.operations.adopting.private_values import hide_values
 from gateway_host import READS, Host, catalog, compile_agent, stdio_server, tool, worked
 from support import agent, amac, amac_json, commit, edit, git, read_json, rules, tree, write
 
@@ -31,6 +32,12 @@ def adopt(*options):
     amac("compile")
     amac("apply", "--take-over")
     return said
+
+
+def as_read(host, entry):
+    place, folder = place_of_gateway(host_named(host)), Path("/repository")
+    disk = PlannedDisk(folder, [replace(place, value=entry)])
+    return host_named(host).read(folder, disk).servers[0]
 
 
 def configs():
@@ -66,7 +73,7 @@ def test_three_commands_and_the_way_back(host, file, form):
     assert granted() == {"my_notes_look", "my_notes_change", "host_2_look", "host_2_change"}
     amac("audit", "--strict")
     assert ("mine" in Path(file).read_text()) == ("mine" in (form or "mine"))
-    assert SECRET not in said + repr(tree(without=["backups"]))
+    assert SECRET not in said + repr(tree(without=["backups", "servers.env"]))
     assert "NOTES_TOKEN" not in os.environ
     amac("apply", "--undo")
     assert configs() == before
@@ -153,7 +160,7 @@ def test_a_secret_in_a_header_still_reaches_its_server(http_server):
     entry = {"type": "http", "url": http_server, "headers": {"X-Merlin-Key": "s3cret-value"}}
     write(".mcp.json", {"mcpServers": {"web": entry}})
     assert "set `WEB_X_MERLIN_KEY`" in adopt()
-    assert "s3cret" not in repr(tree(without=["backups"]))
+    assert "s3cret" not in repr(tree(without=["backups", "servers.env"]))
     assert agent(amac_json("audit", "--strict"), "coder")["on_demand"]
 
 
@@ -184,10 +191,9 @@ def test_a_secret_in_a_header_still_reaches_its_server(http_server):
     ],
 )  # fmt: skip
 def test_an_entry_in_a_catalogs_notation(host, entry, expected, secrets):
-    found = HostServer(key=("s",), entry=entry, file=Path("x"), is_own=True)
-    adopted = as_catalog_server(found, hosts()[host])
+    adopted = hide_values("s", as_read(host, entry).settings, is_public=True)
     assert {key: adopted.server[key] for key in expected} == expected
-    assert adopted.secrets == secrets
+    assert adopted.values == secrets
 
 
 @pytest.mark.parametrize("folder", [".", "n"])
@@ -218,13 +224,13 @@ def test_a_fresh_clone_needs_nothing_and_starts_the_gateway(monkeypatch, folder)
     assert Path(".amac/logs/coder.jsonl").exists()
 
 
-@pytest.mark.parametrize("host", hosts())
+@pytest.mark.parametrize("host", HOST_NAMES)
 def test_a_portable_entry_has_no_path_of_this_machine(host):
     Path("body").mkdir()
     catalog("t", {"command": "t"}, ["echo"])
     compile_agent(agent={"host": host, "body": "body", "portable": True}, allow="t_echo")
     amac("apply")
-    config = Path("body", hosts()[host].config).read_text()
+    config = Path("body", place_of_gateway(host_named(host)).file).read_text()
     assert "../artifacts/a" in config and os.getcwd() not in config and sys.prefix not in config
     amac("audit", "--strict")
 

@@ -1,15 +1,13 @@
 """`deny` and `ask` on a host's own tools: compiled, applied, taken out again, and audited."""
 
 import json
-import shutil
 import tomllib
 from pathlib import Path
 
 import jsonschema
 import pytest
 
-from amac.formats import built_in
-from amac.hosts.mcp.facts import hosts
+from amac.hosts.mcp.coding_hosts import HOST_NAMES
 from gateway_host import catalog, compile_agent
 from support import (
     ROOT,
@@ -25,7 +23,6 @@ from support import (
     upstream,
     write,
 )
-from test_emitter_faults import plant
 
 KINDS = ["host/shell", "host/read", "host/write", "host/web", "host/agents"]
 CLAUDE = "body/.claude/settings.json"
@@ -49,7 +46,7 @@ def found(rule, code):
     return [(each["severity"], each["file"]) for each in findings if each["rule"] == rule]
 
 
-@pytest.mark.parametrize("host", hosts())
+@pytest.mark.parametrize("host", HOST_NAMES)
 def test_a_host_has_a_shell_until_it_is_denied(host):
     on(host)
     assert "host/shell -> bash" in amac("who-can", "bash")
@@ -74,6 +71,8 @@ def test_each_host_enforces_what_it_can_and_refuses_the_rest(host, denies, asks)
     for key, able in (("deny", denies), ("ask", asks)):
         for kind in KINDS:
             role = {key: [kind]}
+            if (key, kind) == ("ask", "host/read"):
+                role["trusted"] = ["host/write"]
             if kind != "host/shell" and "host/shell" in denies:
                 role["deny"] = sorted({"host/shell", *role.get("deny", ())})
             on(host, code=int(kind not in able), **role)
@@ -102,7 +101,7 @@ def test_a_host_that_cannot_show_the_gateways_question_is_refused():
 
 
 def test_a_hosts_name_for_a_tool_points_to_its_kind():
-    assert "write `host/shell`" in on("claude-code", code=1, deny="Bash")
+    assert "go by their kind" in on("claude-code", code=1, deny="Bash")
 
 
 def test_what_claude_code_is_given():
@@ -240,23 +239,6 @@ def test_lifting_a_denial_is_new_access_and_cannot_be_rolled_back_to():
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "rule"),
-    [
-        ("in host.tools[kind]", "in host.tools[kind][1:]", "denied-tool"),
-        ("(role.asks, host.ask)", "({}, host.ask)", "limit-bypass"),
-        ("(role.denies, host.deny)", "(role.denies, host.ask)", "denied-tool"),
-        ("switch.value}", "not switch.value}", "limit-bypass"),
-        ('switch.key.split(" ")', '["permissions", "allow"]', "ungranted-tool"),
-        ("text.replace(TOOL, tool)", "tool.lower()", "denied-tool"),
-    ],
-)
-def test_a_bug_in_the_emitter_fails_the_proof(monkeypatch, old, new, rule):
-    plant(monkeypatch, "gateway.host_emit", old, new)
-    assert f"error[{rule}]" in on("claude-code", code=1, deny="host/web", ask="host/shell")
-    assert not Path("artifacts").exists()
-
-
-@pytest.mark.parametrize(
     ("host", "file", "old", "new"),
     [
         ("claude-code", CLAUDE, '"PowerShell"', '"PowerShell(rm *)"'),
@@ -296,7 +278,6 @@ ALLOW_ALL = '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n'
             "body/.claude/settings.local.json",
             {"sandbox": {"autoAllowBashIfSandboxed": True}},
         ),
-        ("codex", "body/.codex/agents/x.toml", "[features]\nshell_tool = true\n"),
         ("gemini", "../home/.gemini/policies/x.toml", ALLOW_ALL),
         ("gemini", "../home/.gemini/settings.json", {"adminPolicyPaths": ["x"]}),
     ],
@@ -311,19 +292,18 @@ def test_audit_fails_on_what_undoes_the_settings(host, file, content):
     assert "warning[host-settings]" in amac("apply")
 
 
-def test_a_bypass_mode_is_a_warning_while_the_role_relies_on_no_setting():
+def test_a_bypass_mode_undoes_nothing_while_the_role_relies_on_no_setting():
     on("claude-code")
     amac("apply")
     write(CLAUDE, BYPASS)
-    assert found("host-settings", code=0) == [("warning", CLAUDE)]
+    assert found("host-settings", code=0) == []
 
 
-def test_a_skill_that_approves_a_denied_tool_is_named():
+def test_a_skill_cannot_approve_a_denied_tool_so_it_is_no_finding():
     on("claude-code", deny="host/shell")
     amac("apply")
     write("body/.claude/skills/x/SKILL.md", "---\nallowed-tools: Read, Bash(git *)\n---\n")
-    write("body/.claude/skills/y/SKILL.md", "---\nallowed-tools: Read(Bash)\n---\n")
-    assert found("host-settings", code=0) == [("warning", "body/.claude/skills/x/SKILL.md")]
+    amac("audit", "--strict")
 
 
 def test_a_subagents_own_server_may_do_the_work_of_a_denied_tool():
@@ -345,7 +325,7 @@ def test_a_folder_that_the_host_does_not_trust(host, file, text, trusting):
     assert "for an unattended run" in amac("apply")
     text = text.replace("BODY", str(Path("body").resolve()))
     write(f"../home/{file}", text.replace("LEVEL", "no"))
-    assert "does not trust" in amac("audit")
+    assert "does not trust" in amac("audit", code=1)
     write(f"../home/{file}", text.replace("LEVEL", trusting))
     amac("audit", "--strict")
 
@@ -400,25 +380,7 @@ def test_a_gateway_that_was_entered_by_hand_on_another_host_is_reported_and_stay
     entry = {"command": "amac", "args": ["serve", "../artifacts/a"]}
     write("body/.cursor/mcp.json", {"mcpServers": {"mine": entry}})
     amac("apply")
-    assert found("host-settings", code=0) == [("warning", "body/.cursor/mcp.json")]
-
-
-def test_a_new_host_is_one_data_file(monkeypatch, tmp_path):
-    shutil.copytree(ROOT / "catalogs/runtimes", tmp_path / "data/runtimes")
-    switch = {"kinds": ["shell"], "file": "new.json", "key": "off", "item": "TOOL"}
-    fields = {"config": "new.json", "servers": "mcp", "skills": "skills", "deny": [switch]}
-    write(tmp_path / "data/runtimes/hosts/new.yaml", fields | {"tools": {"shell": ["run"]}})
-    monkeypatch.setattr(built_in, "data_folder", lambda name: tmp_path / "data")
-    try:
-        built_in.host_files.cache_clear()
-        hosts.cache_clear()
-        on("new", deny="host/shell")
-        amac("apply")
-        amac("audit", "--strict")
-    finally:
-        built_in.host_files.cache_clear()
-        hosts.cache_clear()
-    assert read_json("body/new.json")["off"] == ["run"]
+    assert found("host-settings", code=1) == [("error", "body/.cursor/mcp.json")]
 
 
 def test_a_user_of_these_hosts_is_told_nothing_of_other_runtimes():
@@ -453,6 +415,6 @@ def test_a_set_of_a_catalog_named_host_is_not_taken_for_the_hosts_tools():
     write(
         "amac.yaml", {"version": 1, "catalogs": ["h.yaml"], "roles": roles, "agents": {"a": agent}}
     )
-    said = amac("compile")
+    said = amac("compile", code=1)
     assert "`a` keeps its host's own tools: `host/read` is a set of catalog `host`" in said
     assert "`host/shell` is a set" not in said

@@ -1,16 +1,19 @@
 """What a selector matches: a tool's name, a glob or a `CATALOG/SET`."""
 
 import fnmatch
+import re
 from collections.abc import Collection, Iterable, Mapping
 
-from ..formats.built_in import kind_of_host_tool
 from ..model import ids
 from ..model.catalog import Word
 from ..model.findings import Finding
-from ..model.words import nearest, quote
+from ..model.host_tools import HOST_TOOLS
+from ..model.words import listing, nearest, quote
 
 # Looking for the nearest name is slow, and nobody reads the hundredth.
 _MOST_SUGGESTIONS = 100
+# How hosts spell their own tools in a rule: `WebFetch`, or a name with a pattern in brackets.
+_HOST_RULE = re.compile(r"([A-Z][a-z]+)+|\w+\(.*\)")
 
 
 def advice(name: str, known: Iterable[str], otherwise: str, findings: list[Finding]) -> str | None:
@@ -71,8 +74,8 @@ class Matcher:
             )
         if is_glob(text):
             message = f"no tool matches {quote(text)}"
-        if kind := kind_of_host_tool(text.partition("(")[0]):
-            help = f"a host's own tools go by their kind: write `{kind}`"
+        if _HOST_RULE.fullmatch(text):
+            help = f"a host's own tools go by their kind: write one of {listing(HOST_TOOLS)}"
             return Finding(rule=ids.UNKNOWN_NAME, message=message, at=selector.at, help=help)
         add_it = "add the tool to a catalog, and list that catalog under `catalogs`"
         help = advice(text, self._tools, add_it, self._findings)

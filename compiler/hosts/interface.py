@@ -9,20 +9,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ..deploy.targets import Setting
 from ..model.permissions import Permission, Permissions, Scope
+from ..model.setting import Setting
 
 
 class ConfigFile(NamedTuple):
     """A place in which a host looks: a name or a glob below a folder. It need not exist.
 
-    `holds` is the host's own word for what it finds there, such as `settings` or `servers`.
+    `holds` is what it finds there, such as `settings` or `servers`. A file with both is named twice.
+    `comments` says that it allows them in that JSON file.
     """
 
     folder: Path
     pattern: str
     scope: Scope
     holds: str
+    comments: bool = False
 
 
 class Disk(Protocol):
@@ -43,14 +45,15 @@ class Refusal(NamedTuple):
 
 
 class Written(NamedTuple):
-    """Settings to merge into the user's files, each with its file's path from the agent's folder.
+    """`settings` are merged into the user's files, and `files` are amac's alone.
 
-    `files` are whole files that are amac's alone.
+    `advice` is what the user should know when they are applied.
     """
 
-    settings: Sequence[tuple[str, Setting]] = ()
+    settings: Sequence[Setting] = ()
     files: Mapping[str, bytes] = {}
     refused: Sequence[Refusal] = ()
+    advice: Sequence[str] = ()
 
 
 class Host(Protocol):

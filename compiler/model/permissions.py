@@ -1,7 +1,9 @@
 """What an agent may do on a host: the value that a host's `write` takes and its `read` gives."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -19,9 +21,9 @@ Scope = Literal["managed", "project", "parent", "user"]
 class Permission(NamedTuple):
     """One rule: whether the agent may use a tool.
 
-    With a `server`, `tool` is a glob on that server's own names for its tools. Without one, it is
-    a policy's name for a tool or a kind, such as `host/shell`, and `names` are the host's tools
-    that it stands for. `allow` means that nothing holds the tool back; the host may still prompt.
+    With a `server`, `tool` is that server's own name for a tool, in which `*` is any text. Without
+    one, it is a policy's name for a tool or a kind, such as `host/shell`, and `names` are the host's
+    tools that it stands for. `allow` means that nothing holds the tool back; the host may still prompt.
     """
 
     decision: Decision
@@ -29,11 +31,18 @@ class Permission(NamedTuple):
     server: str | None = None
     names: tuple[str, ...] = ()
     enforced_by: Enforcer = "host"
-    at: Location | None = None
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Whether a name fits a pattern in which `*` is any text, and nothing else is special."""
+    return fnmatchcase(name, re.sub(r"[?\[]", r"[\g<0>]", pattern))
 
 
 class ServerEntry(NamedTuple):
-    """A server in a host's config. `write` needs only its `name` and `settings`.
+    """A server in a host's config.
+
+    `write` takes only a `name` and the `settings` of a local server, whose `env` names the
+    variables to pass on.
 
     `settings` say how it starts, in a catalog's notation, with any secret still written out.
     `written` is the entry as it stands in `file`, under the nested keys `key`.
@@ -58,14 +67,16 @@ class ServerEntry(NamedTuple):
 class Gap(NamedTuple):
     """A setting that keeps some rules from holding. It matters to an agent that relies on one.
 
-    `denials` and `questions` are the tools whose `deny` or `ask` it undoes. `undoes_gateway` says
-    that it also undoes a question that the gateway asks.
+    `denials` and `questions` are the tools whose `deny` or `ask` it undoes. One that `answers_gateway`
+    undoes the gateway's questions too. One that `is_total` makes the host skip a project's file,
+    which matters to every agent.
     """
 
     finding: Finding
     denials: frozenset[str] = frozenset()
     questions: frozenset[str] = frozenset()
-    undoes_gateway: bool = False
+    answers_gateway: bool = False
+    is_total: bool = False
 
 
 class ServerBlock(NamedTuple):

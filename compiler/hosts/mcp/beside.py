@@ -1,134 +1,109 @@
 """The servers that an agent's hosts start beside its gateway, and those that it replaces."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
 
-from ...catalog.identity import same_program, same_server
+from ...catalog.identity import may_be_same_server, same_program
 from ...catalog.toolbox import mangled
 from ...deploy.layout import Body
 from ...enforce.plan import load_gateway
 from ...formats.built_in import CATALOGS
 from ...model import ids
 from ...model.catalog import Catalog
-from ...model.findings import Finding, Severity
+from ...model.findings import Finding
 from ...model.host_tools import HOST_TOOLS
-from ...model.server import Server
+from ...model.permissions import ServerEntry
+from ...model.roles import Role
+from ...model.server import VARIABLE, Server, server_texts
 from ...model.surface import Files
 from ...model.words import quote
-from .facts import GATEWAY, Host, hosts
-from .host_entry import NotAdoptable, as_catalog_server, catalog_name
-from .host_servers import HostServer, host_servers
+from .facts import GATEWAY
+from .installed import artifact_of, command_words, location_of
+from .server_entries import URL_KEYS, catalog_name, field, from_editor_notation
 
 
-def is_own_gateway(server: HostServer, host: Host, body: Body) -> bool:
-    artifact = server.artifact
-    if artifact is None:
-        return False
-    if host.folder:
-        artifact = artifact.replace(host.folder, str(body.folder))
-    return os.path.realpath(body.folder / artifact) == os.path.realpath(body.artifact)
+def finding_about(server: ServerEntry, body: Body, files: Files) -> Finding | None:
+    """Reports a server that gives the agent tools which the policy does not bind.
 
-
-def others(servers: Sequence[HostServer], host: Host, body: Body) -> Iterator[HostServer]:
-    gateways = [server for server in servers if is_own_gateway(server, host, body)]
-    names = {gateway.name for gateway in gateways if gateway.is_own}
-    for server in servers:
-        # The body's own entry replaces one of the same name further off.
-        is_replaced = not server.is_own and server.name in names and server.file.suffix != ".md"
-        if server not in gateways and not is_replaced:
-            yield server
-
-
-def finding_about(server: HostServer, host: Host, body: Body, files: Files) -> Finding | None:
-    """A catalogued server, or another agent's gateway, is a way round the policy.
-
-    Any other is merely outside it, unless the role holds back host tools whose work it might do.
+    One that is outside the project and in no catalog is left out of the proof, as an assumption
+    says, unless the role has a safeguard that it might go round.
     """
-    role = body.agent.role
-    is_restricted = any(kind in role.denies or kind in role.asks for kind in HOST_TOOLS)
     message = f"has server {quote(server.name)} registered beside the gateway, "
     message += "where the policy does not bind it"
     help = "remove the entry; to keep the server, import its catalog and grant its tools"
-    severity: Severity = "error"
-    if server.artifact is not None or is_catalogued(server, body):
-        if is_replaced(server, host, body, files):
+    if artifact_of(server) is not None or _is_catalogued(server, body):
+        if is_replaced(server, body, files):
             help = "run `amac apply --take-over`, which removes the entry"
-    elif is_restricted and server.is_own:
-        message += ", and it may do the work of the host's tools that the role holds back"
-    elif is_restricted or server.is_own:
-        severity = "warning"
-    else:
+    elif _has_safeguards(body.agent.role):
+        message += ", and it may go round the role's safeguards"
+    elif server.scope != "project":
         return None
-    return Finding(
-        rule=ids.BESIDE_GATEWAY, message=message, at=server.at, help=help, severity=severity
-    )
+    return Finding(rule=ids.BESIDE_GATEWAY, message=message, at=location_of(server), help=help)
 
 
-def raw_entries(body: Body) -> Iterator[tuple[HostServer, Host]]:
-    """Each once, though two hosts may read it. `audit` reports the files that cannot be read."""
-    seen = set()
-    for name in body.agent.hosts:
-        host = hosts()[name]
-        for server in host_servers(host, body.folder, findings=[]):
-            if server.artifact is None and (server.file.resolve(), server.key) not in seen:
-                seen.add((server.file.resolve(), server.key))
-                yield server, host
+def _has_safeguards(role: Role) -> bool:
+    return bool(role.asks or role.limits or any(kind in role.denies for kind in HOST_TOOLS))
 
 
-def is_replaced(server: HostServer, host: Host, body: Body, files: Files) -> bool:
+def is_replaced(server: ServerEntry, body: Body, files: Files) -> bool:
     """Whether it stands in a config of the body's own, and the policy governs that very server."""
-    if not server.is_own or server.file.suffix == ".md" or server.artifact is not None:
-        return False
-    try:
-        adopted = as_catalog_server(server, host)
-    except NotAdoptable:
+    is_in_header = server.file.suffix == ".md"
+    if server.scope != "project" or is_in_header or server.obstacle or artifact_of(server):
         return False
     for catalog in body.toolbox.catalogs.values():
         if catalog.server is None:
             continue
-        has_its_name = catalog_name(server.name) in (catalog.name, _without_number(catalog.name))
-        if has_its_name:
-            is_same = same_program(adopted.server, catalog.server)
+        # `init` adds a number to a name that is taken.
+        if catalog_name(server.name) in (catalog.name, re.sub(r"-[0-9]+$", "", catalog.name)):
+            is_same = same_program(server.settings, catalog.server)
+            is_same = is_same or _fills_in(server.settings, catalog.server)
         else:
-            is_same = not adopted.secrets and _is_alike(adopted.server, catalog.server)
+            is_same = _is_alike(server.settings, catalog.server)
         if is_same and (catalog.name not in CATALOGS or _is_served(catalog, files)):
             return True
     return False
 
 
-def _without_number(name: str) -> str:
-    return re.sub(r"-[0-9]+$", "", name)
+def _fills_in(raw: Server, catalogued: Server) -> bool:
+    """Whether an entry has values just where its catalog has variables, as `init` leaves them."""
+    texts, templates = server_texts(raw), server_texts(catalogued)
+    if raw.keys() != catalogued.keys() or len(texts) != len(templates):
+        return False
+    for text, template in zip(texts, templates, strict=True):
+        fixed_start = VARIABLE.split(template)[0]
+        if text != template and (fixed_start == template or not text.startswith(fixed_start)):
+            return False
+    return True
 
 
 def _is_alike(raw: Server, catalogued: Server) -> bool:
-    """With another plain value in a variable, one program may serve other data."""
-    plain = {item for item in raw.get("env", {}).items() if "${" not in item[1]}
-    return same_server(raw, catalogued) and plain <= catalogued.get("env", {}).items()
+    """With another plain value in a variable or a header, one program may serve other data."""
+    for section in ("env", "headers"):
+        plain = {item for item in raw.get(section, {}).items() if "${" not in item[1]}
+        if not plain <= catalogued.get(section, {}).items():
+            return False
+    return may_be_same_server(raw, catalogued)
 
 
 def _is_served(catalog: Catalog, files: Files) -> bool:
     return catalog.name in load_gateway(files[GATEWAY], GATEWAY).servers
 
 
-def is_catalogued(server: HostServer, body: Body) -> bool:
+def _is_catalogued(server: ServerEntry, body: Body) -> bool:
     return any(_describes(catalog, server) for catalog in body.toolbox.catalogs.values())
 
 
-def _describes(catalog: Catalog, server: HostServer) -> bool:
-    """By name, by the scope of its package, or as the same program, also behind a wrapper."""
+def _describes(catalog: Catalog, server: ServerEntry) -> bool:
+    """Matches by name, by the scope of a package, or as the same program, also behind a wrapper."""
     if catalog.server is None:
         return False
-    if mangled(server.name) == mangled(catalog.name) or f"@{catalog.name}/" in repr(server.entry):
+    if mangled(server.name) == mangled(catalog.name) or f"@{catalog.name}/" in repr(server.written):
         return True
-    if same_program(server.settings, catalog.server):
+    words = command_words(server) or [""]
+    urls = [str(field(server, key)) for key in URL_KEYS if field(server, key)]
+    urls += [word for word in words[1:] if word.startswith(("http://", "https://"))]
+    addresses: list[Server] = [{"url": from_editor_notation(url)} for url in urls]
+    addresses.append({"command": words[0], "args": words[1:]})
+    if any(same_program(address, catalog.server) for address in addresses):
         return True
-    words = server.words
-    for position, word in enumerate(words[1:], 1):
-        if word.startswith(("http://", "https://")):
-            wrapped = same_program({"url": word}, catalog.server)
-        else:
-            wrapped = same_server({"command": word, "args": words[position + 1 :]}, catalog.server)
-        if wrapped:
-            return True
-    return False
+    wrapped = ({"command": words[at], "args": words[at + 1 :]} for at in range(1, len(words)))
+    return any(may_be_same_server(address, catalog.server) for address in wrapped)

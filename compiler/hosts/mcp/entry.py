@@ -1,133 +1,126 @@
 """What goes into a body for its hosts: the entry that starts `amac serve`, settings and skills."""
 
-import json
 import os
+import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from ...deploy.layout import Body
-from ...deploy.targets import Entries, Receipt, Setting, SkillsFolder, Target, WholeFile
+from ...deploy.targets import Receipt, SettingsFile, SkillsFolder, Target, WholeFile, server_entry
 from ...enforce.plan import load_gateway
-from ...formats.text import read_if_present
+from ...formats.text import read_if_present, shown
+from ...model import ids
+from ...model.findings import BadInput, Finding, Location
+from ...model.permissions import Permissions, ServerEntry
 from ...model.server import VARIABLE, Server, server_texts
+from ...model.setting import Setting
 from ...model.surface import Files
+from ...model.words import listing, quote
 from ..read_back import skill_pins
-from .facts import ENTRY_NAME, GATEWAY, Host, hosts
-from .host_plan import HostSetting, planned_settings
-from .host_servers import HostServer
-from .host_settings import refuse_flat_config
+from .coding_hosts import CodingHost, Habits, place_of_gateway
+from .disks import config_text
+from .facts import ENTRY_NAME, GATEWAY, HOSTS
+from .host_plan import planned_settings
+from .installed import InstalledHost, installed_hosts
+from .other_hosts import gateways_elsewhere
 
-_OWN_FILE = "# Written by `amac apply`. To change it, edit the policy.\n"
+# The first line of a file that is all amac's. A clone knows the file by it.
+_OWN_FILE = "# Written by `amac apply`. To change it, edit the policy."
 
 
-def targets(body: Body, files: Files, replaced: Sequence[HostServer] = ()) -> Iterator[Target]:
-    """`replaced` are the raw entries that are to go. Each file has one target, whoever reads it."""
+def targets(body: Body, files: Files, replaced: Sequence[ServerEntry] = ()) -> Iterator[Target]:
+    """`replaced` are the raw entries that are to go."""
     servers = load_gateway(files[GATEWAY], GATEWAY).servers
-    shared = _SharedFiles(body.folder)
+    hosts = installed_hosts(body)
+    for each in hosts:
+        _refuse_servers_at_top(each, replaced)
+        gateway = _gateway(each, body, servers.values())
+        entries = each.host.write(Permissions(servers=(gateway,))).settings
+        settings = [server_entry(entry.file, entry.key, entry.value) for entry in entries]
+        settings += planned_settings(files.get(HOSTS), each.name)
+        yield from _files(each.host, body.folder, settings)
     for server in replaced:
-        shared.remove(server.file, server.key)
-    for name in body.agent.hosts:
-        host, settings = hosts()[name], planned_settings(files, name)
-        refuse_flat_config(host, body.folder, replaced)
-        shared.add_entry(host, gateway_entry(host, body, servers))
-        for file in dict.fromkeys(switch.file for switch in (*host.deny, *host.ask)):
-            in_file = [_setting(each) for each in settings if each.file == file]
-            if file in host.own_files:
-                yield from _own_file(body.folder / file, in_file)
-            else:
-                shared.add_settings(host, file, in_file)
-    yield from shared.targets.values()
+        file = server.file.relative_to(body.folder).as_posix()
+        comments = any(_allows_comments(each.host, body.folder, file) for each in hosts)
+        yield SettingsFile(server.file, [Setting(file, server.key, None)], comments)
     if body.agent.portable:
-        yield Receipt(path=receipt_of(body))
-    folders = [hosts()[name].skills for name in body.agent.hosts] or [".agents/skills"]
+        yield from _leaving_dropped_hosts(body)
+        yield Receipt(path=body.folder / f".amac-{body.agent.name}.json")
+    folders = [each.host.HABITS.skills for each in hosts] or [Habits().skills]
     for folder in dict.fromkeys(folders):
         yield SkillsFolder(path=body.folder / folder, pins=skill_pins(files))
 
 
-def receipt_of(body: Body) -> Path:
-    return body.folder / f".amac-{body.agent.name}.json"
-
-
-class _SharedFiles:
-    """The user's files in which amac has a part."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.targets: dict[str, Entries] = {}
-
-    def _target(self, path: Path) -> Entries:
-        return self.targets.get(os.path.realpath(path), Entries(path=path))
-
-    def _put(self, target: Entries) -> None:
-        self.targets[os.path.realpath(target.path)] = target
-
-    def remove(self, path: Path, key: tuple[str, ...]) -> None:
-        target = self._target(path)
-        self._put(target._replace(without=[*target.without, key]))
-
-    def add_entry(self, host: Host, entry: Mapping[str, Any]) -> None:
-        target = self._target(self._folder / host.config)
-        entries = {ENTRY_NAME: {**entry, **target.entries.get(ENTRY_NAME, {})}}
-        comments = host.config in host.comments
-        self._put(target._replace(key=host.servers, entries=entries, comments=comments))
-
-    def add_settings(self, host: Host, file: str, settings: Sequence[Setting]) -> None:
-        target = self._target(self._folder / file)
-        settings = [*target.settings, *settings]
-        self._put(target._replace(settings=settings, comments=file in host.comments))
-
-
-def _setting(planned: HostSetting) -> Setting:
-    return Setting(key=planned.key, value=json.loads(planned.value), is_item=planned.is_item)
-
-
-def is_own_file(path: Path) -> bool:
-    """A clone knows it for amac's by its first line."""
-    return (read_if_present(path) or b"").startswith(_OWN_FILE.strip().encode())
-
-
-def _own_file(path: Path, settings: Sequence[Setting]) -> Iterator[WholeFile]:
-    """A TOML file of lists."""
-    import tomlkit
-
-    if not settings:
-        if is_own_file(path):
+def _files(host: CodingHost, folder: Path, settings: Sequence[Setting]) -> Iterator[Target]:
+    for file in dict.fromkeys([*(setting.file for setting in settings), *host.HABITS.own_files]):
+        path, in_file = folder / file, [setting for setting in settings if setting.file == file]
+        if file not in host.HABITS.own_files:
+            yield SettingsFile(path, in_file, _allows_comments(host, folder, file))
+        elif in_file:
+            content = f"{_OWN_FILE}\n\n{config_text(path, in_file, {})}".encode()
+            yield WholeFile(path=path, content=content, is_committed=True)
+        elif (read_if_present(path) or b"").startswith(_OWN_FILE.encode()):
             yield WholeFile(path=path, content=None)
-        return
-    lists: dict[str, list[Any]] = {}
-    for setting in settings:
-        lists.setdefault(setting.key[0], []).append(setting.value)
-    content = f"{_OWN_FILE}\n{tomlkit.dumps(lists)}".encode()
-    yield WholeFile(path=path, content=content, is_committed=True)
 
 
-def gateway_entry(host: Host, body: Body, servers: Mapping[str, Server]) -> dict[str, Any]:
+def _allows_comments(host: CodingHost, folder: Path, file: str) -> bool:
+    places = host.config_files(folder)
+    return any(each.comments for each in places if (each.folder, each.pattern) == (folder, file))
+
+
+def _leaving_dropped_hosts(body: Body) -> Iterator[Target]:
+    """Takes the gateway out of hosts that the policy dropped. A clone has no ledger that lists them."""
+    for other, server in gateways_elsewhere(body):
+        place = place_of_gateway(other.host)
+        if server.key == place.key and body.holds(server.file):
+            yield from _files(
+                other.host, body.folder, [Setting(place.file, place.key, None, "entry")]
+            )
+
+
+def _gateway(host: InstalledHost, body: Body, servers: Iterable[Server]) -> ServerEntry:
     command, *args = _command_line(host, body)
-    entry = {**host.entry, "command": command, "args": args}
-    names = sorted(_variables(servers.values()))
-    if names and "as" in host.variables:
-        references = {name: host.variables["as"].replace("NAME", name) for name in names}
-        entry[host.variables["key"]] = references
-    elif names and host.variables:
-        entry[host.variables["key"]] = names
-    return entry
+    settings: Server = {"command": command, "args": args}
+    texts = "\n".join(text for server in servers for text in server_texts(server))
+    if names := sorted({variable[1] for variable in VARIABLE.finditer(texts)}):
+        settings = {**settings, "env": {name: f"${{{name}}}" for name in names}}
+    return ServerEntry(name=ENTRY_NAME, settings=settings)
 
 
-def _command_line(host: Host, body: Body) -> list[str]:
-    """Unless it is portable, paths are absolute: hosts differ in a server's folder and PATH."""
+def _command_line(host: InstalledHost, body: Body) -> list[str]:
+    """Unless the agent is portable, paths are absolute: hosts differ in a server's folder and PATH."""
     if body.agent.portable:
         artifact = os.path.relpath(body.artifact.resolve(), body.folder.resolve())
-        return ["amac", "serve", Path(host.folder, artifact).as_posix()]
+        _refuse_variables([artifact], host, "rename that folder")
+        return ["amac", "serve", Path(host.host.HABITS.folder_variable, artifact).as_posix()]
     script = Path(sys.executable).with_name("amac")
     start = [str(script)] if script.is_file() else [sys.executable, "-m", "amac"]
-    return [*start, "serve", os.path.abspath(body.artifact)]
+    words = [*start, "serve", os.path.abspath(body.artifact)]
+    _refuse_variables(words, host, "rename that folder, or give the agent `portable: true`")
+    return words
 
 
-def _variables(servers: Iterable[Server]) -> set[str]:
-    names: set[str] = set()
-    for server in servers:
-        for text in server_texts(server):
-            names.update(variable[1] for variable in VARIABLE.finditer(text))
-    return names
+def _refuse_variables(paths: Iterable[str], host: InstalledHost, help: str) -> None:
+    """Refuses a path in which the host would expand `$X` or `${X}`. No host has an escape for that."""
+    expands = host.host.HABITS.expands
+    for path in paths:
+        if expands and re.search(expands, path):
+            message = f"{host.name} would take part of the path {quote(path)} for a variable"
+            at = Location(shown(host.gateway_file))
+            raise BadInput(Finding(rule=ids.BODY, message=message, at=at, help=help))
+
+
+def _refuse_servers_at_top(host: InstalledHost, leaving: Sequence[ServerEntry]) -> None:
+    """Some hosts read servers at the top of a file only while it lacks the usual key."""
+    in_file = [each for each in host.permissions.servers if each.file == host.gateway_file]
+    if any(len(server.key) > 1 for server in in_file):
+        return
+    gone = {server.name for server in leaving if server.file == host.gateway_file}
+    if names := {server.name for server in in_file} - gone:
+        key = quote(place_of_gateway(host.host).key[0])
+        message = f"the file has {listing(names, 3)} at its top, which a host may stop reading "
+        message += f"once the gateway is added under {key}"
+        help = f"move the servers under {key}, or if the policy has them all, add `--take-over`"
+        at = Location(shown(host.gateway_file), 1)
+        raise BadInput(Finding(rule=ids.SCHEMA, message=message, at=at, help=help))

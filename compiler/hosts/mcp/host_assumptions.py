@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...model import host_tools
 from ...model.words import listing
 from ...proof.subjects import Subject
-from .facts import hosts
+from .coding_hosts import host_named
 
 
 def assumptions(subjects: Sequence[Subject], live: bool) -> Iterator[str]:
@@ -50,7 +50,7 @@ def _settings(subjects: Sequence[Subject]) -> Iterator[str]:
             writers.append(agent.name)
     for name, agents in sorted(bound.items()):
         line = f"{name} obeys the settings that `apply` writes for {listing(agents, 4)}"
-        yield ": ".join(filter(None, [line, hosts()[name].assumes]))
+        yield ": ".join(filter(None, [line, host_named(name).HABITS.assumes]))
     if writers:
         who = listing(writers, 4)
         yield f"an agent that can write files does not rewrite its host's settings: {who}"

@@ -1,16 +1,17 @@
 """What a policy may ask of an agent's hosts."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...model import ids
-from ...model.findings import Finding
+from ...model.findings import Finding, Location
 from ...model.host_tools import HOST_TOOLS
 from ...model.roles import Agent, Role, Statement
 from ...model.words import listing, nearest, quote
 from ..restrict import refuse
-from .facts import hosts
+from .coding_hosts import HOST_NAMES, hosts_of, place_of_gateway, wanted_by
 
 
 def host_faults(agents: Sequence[Agent]) -> Iterator[Finding]:
@@ -24,8 +25,8 @@ def _own_faults(agent: Agent) -> Iterator[Finding]:
     if agent.hosts:
         yield from _hidden_kinds(agent.role)
     for word in agent.written.hosts if agent.written else ():
-        if word.text not in hosts():
-            help = nearest(word.text, hosts(), f"use one of {listing(hosts())}")
+        if word.text not in HOST_NAMES:
+            help = nearest(word.text, HOST_NAMES, f"use one of {listing(HOST_NAMES)}")
             message = f"has unknown host {quote(word.text)}"
             yield Finding(rule=ids.POLICY, message=message, at=word.at, help=help)
     if agent.hosts and not agent.body:
@@ -43,7 +44,7 @@ def _own_faults(agent: Agent) -> Iterator[Finding]:
 
 
 def _hidden_kinds(role: Role) -> Iterator[Finding]:
-    """A catalog named `host` keeps its sets, so a selector can look like a kind and not be one."""
+    """Reports a selector that looks like a kind, and is a set of a catalog named `host`."""
     for statement in dict.fromkeys([*role.denies.values(), *role.asks.values()]):
         if statement.selector in HOST_TOOLS and not statement.portable:
             yield Finding(
@@ -51,18 +52,17 @@ def _hidden_kinds(role: Role) -> Iterator[Finding]:
                 message=f"keeps its host's own tools: {quote(statement.selector)} is a set of catalog `host`",
                 at=statement.at,
                 help="rename the catalog",
-                severity="warning",
             )
 
 
 def _shared_configs(agents: Sequence[Agent]) -> Iterator[Finding]:
-    """Two agents that read one config would each get the other's tools. `apply` follows links too."""
+    """Reports two agents that would read one config, and so get each other's tools."""
     readers: dict[str, Agent] = {}
     for agent in agents:
         if not agent.body:
             continue
-        for name in filter(hosts().__contains__, agent.hosts):
-            config = os.path.normpath(os.path.join(agent.body, hosts()[name].config))
+        for _, host in hosts_of(agent):
+            config = os.path.normpath(os.path.join(agent.body, place_of_gateway(host).file))
             first = readers.setdefault(os.path.expanduser(config), agent)
             if first is not agent:
                 yield Finding(
@@ -76,46 +76,42 @@ def _shared_configs(agents: Sequence[Agent]) -> Iterator[Finding]:
 
 
 def restrict_to_hosts(agent: Agent) -> tuple[Agent, list[Finding]]:
-    """What is refused leaves the role, so that the proof does not report it a second time."""
+    """Reports what the agent's hosts cannot enforce.
+
+    A refused statement about a kind leaves the role, so that the proof does not report it again.
+    """
     role = agent.role
-    denies, findings = _enforced(role.denies, "deny", agent)
-    asks, refusals = _enforced(role.asks, "ask", agent)
-    findings += refusals
-    for name in agent.hosts:
-        if name in hosts() and not hosts()[name].elicits:
-            message = (
-                f"runs on {name}, which cannot show the gateway's question before a call of {{}}"
-            )
-            help = "deny them instead, or use another host"
-            findings += refuse(role.asks.keys() & role.grants.keys(), role.asks, message, help)
-    if not findings:
-        return agent, []
-    return replace(agent, role=replace(role, denies=denies, asks=asks)), findings
-
-
-def _enforced(
-    statements: Mapping[str, Statement], key: str, agent: Agent
-) -> tuple[Mapping[str, Statement], list[Finding]]:
-    kinds = [kind for kind in HOST_TOOLS if kind in statements]
+    statements = {"deny": role.denies, "ask": role.asks}
     findings = []
-    refused = set()
-    if not agent.hosts:
-        refused.update(kinds)
-        message = f"has no `host`, so nothing enforces `{key}` on {{}}"
-        help = f"give it a `body`, and as `host` one of {listing(hosts())}"
-        findings += refuse(kinds, statements, message, help)
-    for name in filter(hosts().__contains__, agent.hosts):
-        host = hosts()[name]
-        switches = host.deny if key == "deny" else host.ask
-        able = {f"host/{kind}" for switch in switches for kind in switch.kinds}
-        unable = set(kinds) - able
-        refused |= unable
-        message = f"runs on {name}, which cannot enforce `{key}` on {{}}"
-        help = "remove it, or use another host"
-        if host.limits:
-            help = f"{host.limits}; {help}"
-        findings += refuse(unable, statements, message, help)
-    if not refused:
-        return statements, []
-    places = {statements[kind].at for kind in refused}
-    return {tool: each for tool, each in statements.items() if each.at not in places}, findings
+    dropped: set[Location | None] = set()
+    for (key, message, help), tools in _refusals(agent).items():
+        findings += refuse(tools, statements[key], message, help)
+        dropped.update(statements[key][tool].at for tool in tools if tool in HOST_TOOLS)
+    if not dropped:
+        return agent, findings
+
+    def kept(written: Mapping[str, Statement]) -> dict[str, Statement]:
+        return {tool: each for tool, each in written.items() if each.at not in dropped}
+
+    role = replace(role, denies=kept(role.denies), asks=kept(role.asks))
+    return replace(agent, role=role), findings
+
+
+def _refusals(agent: Agent) -> Mapping[tuple[str, str, str], list[str]]:
+    """The refused tools, by their key in the role, the message and the help."""
+    wanted = wanted_by(agent.role)
+    tools: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for rule in wanted.rules:
+        if not agent.hosts and rule.enforced_by == "host":
+            message = f"has no `host`, so nothing enforces `{rule.decision}` on {{}}"
+            help = f"give it a `body`, and as `host` one of {listing(HOST_NAMES)}"
+            tools[rule.decision, message, help].append(rule.tool)
+    for name, host in hosts_of(agent):
+        for rule, reason in host.write(wanted).refused:
+            message = f"runs on {name}, which cannot enforce `{rule.decision}` on {{}}"
+            help = f"{reason}; remove it, or use another host"
+            if rule.enforced_by == "gateway":
+                message = f"runs on {name}, which cannot show the gateway's question before a call of {{}}"
+                help = "deny them instead, or use another host"
+            tools[rule.decision, message, help].append(rule.tool)
+    return tools

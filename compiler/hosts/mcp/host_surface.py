@@ -1,77 +1,109 @@
-"""The tools that a host gives an agent beside the gateway's, as its settings leave them."""
+"""Adds a host's own tools to an agent's surface, as the host's `read` finds them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 
 from ...model import host_tools, ids
 from ...model.findings import BadInput, Finding, in_artifact
 from ...model.limits import Terms
-from ...model.roles import Agent
+from ...model.permissions import Permissions
+from ...model.roles import Agent, Role
+from ...model.setting import Setting
 from ...model.surface import Access, Files, Surface
 from ...model.words import quote
-from .facts import HOSTS, Switch, hosts
-from .host_plan import HostSetting, known_settings, needed_for, planned_settings
+from ..interface import Host
+from .coding_hosts import host_named, hosts_of, settings_for_every_kind
+from .disks import PlannedDisk
+from .facts import HOSTS
+from .host_plan import planned_settings
 
-_HELP = "run `amac compile --force`"
+# Where the planned settings are taken to lie. An artifact is the same for any body.
+_ANY_BODY = Path("/<body>")
 
 
 def with_host_tools(surface: Surface, agent: Agent, files: Files) -> Surface:
-    settings: dict[str, Collection[HostSetting]] = {}
-    findings = []
-    for name in filter(hosts().__contains__, agent.hosts):
-        try:
-            settings[name] = planned_settings(files, name)
-        except BadInput as error:
-            settings[name] = ()
-            findings.append(_fault(f"has settings for its host that cannot be read: {error}"))
-        findings += _foreign_settings(name, settings[name])
-    if not settings:
+    """The surface that the agent would have with nothing but its artifact's settings."""
+    found = {}
+    faults: list[str] = []
+    for name, _ in hosts_of(agent):
+        found[name], its_faults = _read_plan(files.get(HOSTS), name)
+        faults += its_faults
+        faults += [gap.message for gap in gaps_that_matter(found[name], agent.role)]
+    if not found:
         return surface
-    surface = replace(surface, findings=(*surface.findings, *dict.fromkeys(findings)))
-    return under_settings(surface, settings)
+    findings = [
+        Finding(
+            rule=ids.UNGRANTED_TOOL,
+            message=message,
+            at=in_artifact(HOSTS),
+            help="run `amac compile --force`",
+        )
+        for message in dict.fromkeys(faults)
+    ]
+    return under_permissions(replace(surface, findings=(*surface.findings, *findings)), found)
 
 
-def under_settings(surface: Surface, settings: Mapping[str, Collection[HostSetting]]) -> Surface:
-    """The surface on some hosts, each of which has these of the settings that amac knows."""
+@lru_cache(maxsize=256)
+def _read_plan(data: bytes | None, name: str) -> tuple[Permissions, list[str]]:
+    """What a host makes of its settings in hosts.json, and what is wrong with them."""
+    host = host_named(name)
+    try:
+        planned = planned_settings(data, name)
+    except BadInput as error:
+        return _read_plan(None, name)[0], [
+            f"has settings for its host that cannot be read: {error}"
+        ]
+    foreign = _foreign_settings(host, planned)
+    faults = [
+        f"would give {name} a value of {quote('.'.join(setting.key))} that neither denies nor asks"
+        for setting in foreign
+    ]
+    disk = PlannedDisk(_ANY_BODY, [setting for setting in planned if setting not in foreign])
+    return host.read(_ANY_BODY, disk), faults
+
+
+def _foreign_settings(host: Host, planned: Sequence[Setting]) -> list[Setting]:
+    """Those that no policy compiles to. `apply` would write them, and one could approve a tool."""
+    if not planned:
+        return []
+    possible = {*settings_for_every_kind(host, "deny"), *settings_for_every_kind(host, "ask")}
+    return [setting for setting in planned if setting not in possible]
+
+
+def gaps_that_matter(permissions: Permissions, role: Role) -> Iterator[Finding]:
+    """A finding for each setting that undoes something on which the role relies."""
+    for gap in permissions.gaps:
+        undoes_rule = any(kind in role.denies for kind in gap.denials)
+        undoes_rule |= any(kind in role.asks for kind in gap.questions)
+        undoes_question = gap.answers_gateway and not role.grants.keys().isdisjoint(role.asks)
+        if gap.is_total or undoes_rule or undoes_question:
+            yield gap.finding
+
+
+def under_permissions(surface: Surface, by_host: Mapping[str, Permissions]) -> Surface:
+    """The surface with the tools that these hosts leave the agent, in place of any host's before."""
     accesses = {access for access in surface.accesses if access.exposure != "host"}
-    for name, present in settings.items():
-        accesses.update(_accesses(name, present))
+    for name, permissions in by_host.items():
+        accesses.update(_accesses(name, permissions))
     return replace(
-        surface, accesses=frozenset(accesses), hosts=tuple(settings), has_unknown_host=False
+        surface, accesses=frozenset(accesses), hosts=tuple(by_host), has_unknown_host=False
     )
 
 
-def _accesses(name: str, present: Collection[HostSetting]) -> Iterator[Access]:
-    host = hosts()[name]
-
-    def is_set(kind: str, switches: tuple[Switch, ...]) -> bool:
-        needed = needed_for(kind, switches, host)
-        return bool(needed) and needed.issubset(present)
-
-    for kind, tools in host.tools.items():
-        if present and is_set(kind, host.deny):
+def _accesses(name: str, permissions: Permissions) -> Iterator[Access]:
+    for rule in permissions.rules:
+        if rule.server is not None or rule.decision == "deny":
             continue
         access = Access(
-            tool=f"host/{kind}",
-            name=f"{name}: {', '.join(tools)}",
+            tool=rule.tool,
+            name=f"{name}: {', '.join(rule.names)}",
             exposure="host",
             added_by="host",
         )
-        if present and is_set(kind, host.ask):
+        if rule.decision == "ask":
             access = access._replace(terms=Terms(asks=True))
-        elif access.tool == host_tools.SHELL:
+        elif rule.tool == host_tools.SHELL:
             access = access._replace(reaches=(host_tools.BASH, *sorted(host_tools.DONE_BY_A_SHELL)))
         yield access
-
-
-def _foreign_settings(name: str, planned: Collection[HostSetting]) -> Iterator[Finding]:
-    """`apply` would write them, and any of them could approve a tool."""
-    known = known_settings(hosts()[name]) if planned else set()
-    for setting in planned:
-        if setting not in known:
-            key = quote(".".join(setting.key))
-            yield _fault(f"would give {name} a value of {key} that neither denies nor asks")
-
-
-def _fault(message: str) -> Finding:
-    return Finding(rule=ids.UNGRANTED_TOOL, message=message, at=in_artifact(HOSTS), help=_HELP)

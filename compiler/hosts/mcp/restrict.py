@@ -21,7 +21,8 @@ _LONGEST_DIRECT_NAME = 64 - len(f"mcp__{ENTRY_NAME}__")
 
 def restrict(role: Role, toolbox: Toolbox) -> tuple[Role, list[Finding]]:
     """Grants of a host's tools are dropped. Denials stay, since a server's tool may reach one."""
-    foreign = {name for name, tool in toolbox.tools.items() if not tool.on_server}
+    named = (toolbox.tools.get(name) for name in {*role.grants, *role.denies, *role.asks})
+    foreign = {tool.name for tool in named if tool and not tool.on_server}
     # The adapter answers this one itself, so no server has it.
     foreign.add(ADAPTER.identity_tool)
 

@@ -9,21 +9,28 @@ from typing import NamedTuple
 
 from ...client.settings import require_sdk
 from ...formats.text import shown
-from ...hosts.mcp.facts import hosts
-from ...hosts.mcp.host_config import HostConfig, filtered_out, under_rules
-from ...hosts.mcp.host_entry import catalog_name
+from ...hosts.mcp.coding_hosts import host_named, place_of_gateway
+from ...hosts.mcp.server_entries import catalog_name
 from ...model.catalog import Catalog, Tool
 from ...model.findings import CannotRun
+from ...model.host_tools import HOST_TOOLS, SHELL
+from ...model.permissions import Permission, Permissions
 from ...model.surface import Names
 from ...model.words import count, listing, quote
+from ...proof.doors.of_terms import doors_round_asks
+from ...proof.prove import Proof
+from ..locate import Paths
+from .drafts import prove_draft
+from .host_configs import HostConfig, tools_under
 from .host_policy_text import HostedDraft, hosted
 from .servers import Importer, Use
 
 
 class HostedPolicy(NamedTuple):
-    """`tighten` says what to take away first."""
+    """`tighten` says what to take away first. `values` are private, and in none of the files."""
 
     files: dict[Path, bytes]
+    values: Mapping[str, str]
     agents: list[str]
     notes: list[str]
     tighten: list[str]
@@ -37,12 +44,14 @@ class _Access(NamedTuple):
 
 def draft_policy(
     configs: Sequence[HostConfig],
-    policy_file: Path,
+    paths: Paths,
     seconds: float,
     progress: Callable[[str], None],
 ) -> HostedPolicy:
     """Starts each server once, and writes nothing."""
     require_sdk()
+    policy_file = paths.policy
+    assert policy_file is not None
     root = Path(os.path.abspath(policy_file.parent))
     files = {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -60,13 +69,17 @@ def draft_policy(
         raise CannotRun(f"no server of {names} could be imported, so nothing was written", help)
     notes = importer.notes
     drafts = list(_drafts(importer.uses, importer.catalogs, root, notes))
-    text = hosted(drafts, [f"catalogs/{name}.yaml" for name in importer.catalogs])
-    files[policy_file] = text.encode()
+    catalog_files = [f"catalogs/{name}.yaml" for name in importer.catalogs]
+    files[policy_file] = hosted(drafts, catalog_files).encode()
+    if any(draft.ask for draft in drafts):
+        drafts = list(_with_open_doors(drafts, prove_draft(paths, files)))
+        files[policy_file] = hosted(drafts, catalog_files).encode()
     notes.append(
         "every tool was classed `agent`, and its effect is the server's own word: review them"
     )
     return HostedPolicy(
         files=files,
+        values=importer.values,
         agents=[draft.name for draft in drafts],
         notes=notes,
         tighten=list(_tighten(drafts, importer.catalogs)),
@@ -79,7 +92,7 @@ def _drafts(
     """Hosts in one folder are one agent if they share a config, or have the same tools."""
     by_config = defaultdict(list)
     for use in uses:
-        by_config[use.config.folder, hosts()[use.config.host].config].append(use)
+        by_config[use.config.folder, place_of_gateway(host_named(use.config.host)).file].append(use)
     agents: dict[tuple[Path, _Access], list[str]] = defaultdict(list)
     for (folder, config), its_uses in by_config.items():
         names = list(dict.fromkeys(use.config.host for use in its_uses))
@@ -110,14 +123,15 @@ def _drafts(
 
 
 def _access(uses: Sequence[Use], catalogs: Mapping[str, Catalog], notes: list[str]) -> _Access:
-    denied: set[str] = set()
-    asked: set[str] = set()
-    for config, entry, catalog in uses:
-        host = hosts()[config.host]
+    """What the hosts hold back today: whole kinds of their own tools, and servers' tools."""
+    denied = set(HOST_TOOLS).intersection(*(use.permissions.tools("deny") for use in uses))
+    asked = set(HOST_TOOLS).intersection(*(use.permissions.tools("ask") for use in uses))
+    for config, entry, catalog, permissions in uses:
         names = {tool.local: tool.name for tool in catalogs[catalog].tools.values()}
-        out = filtered_out(entry, host, names) | under_rules("deny", entry.name, config, names)
-        with_question = under_rules("ask", entry.name, config, names) - out
-        if with_question and not host.elicits:
+        out = tools_under("deny", entry, permissions, names)
+        with_question = tools_under("ask", entry, permissions, names) - out
+        question = Permission("ask", "*", server=entry.name, enforced_by="gateway")
+        if with_question and not _can_enforce(config.host, question):
             notes.append(
                 f"{config.host} cannot show the gateway's question, so what it asked about "
                 f"is denied: {listing(names[tool] for tool in with_question)}"
@@ -132,10 +146,28 @@ def _access(uses: Sequence[Use], catalogs: Mapping[str, Catalog], notes: list[st
     )
 
 
+def _can_enforce(host: str, rule: Permission) -> bool:
+    return not host_named(host).write(Permissions(rules=(rule,))).refused
+
+
+def _with_open_doors(drafts: Sequence[HostedDraft], proof: Proof) -> Iterator[HostedDraft]:
+    """Names in each draft the tools that go round its `ask` today, so that the proof prints them."""
+    doors = {}
+    for peers, subjects in proof.graph.subjects.items():
+        for subject in subjects:
+            doors[subject.agent.name] = doors_round_asks(peers, proof.graph)
+    return (draft._replace(trusted=doors.get(draft.name, frozenset())) for draft in drafts)
+
+
 def _tighten(drafts: Sequence[HostedDraft], catalogs: Mapping[str, Catalog]) -> Iterator[str]:
-    names = {name for draft in drafts for name in draft.hosts}
-    able = [name for name in names if any("shell" in each.kinds for each in hosts()[name].deny)]
-    if able:
+    for draft in drafts:
+        if draft.trusted:
+            tools = listing(draft.trusted, 5)
+            yield f"{tools} can go round `ask`: move them from `trusted` to `ask` or `deny`"
+    names = {
+        name for draft in drafts if SHELL not in draft.deny | draft.ask for name in draft.hosts
+    }
+    if able := [name for name in names if _can_enforce(name, Permission("deny", SHELL))]:
         yield f"the shell of {listing(able)} gets round every other rule: add `host/shell` to `deny`"
     open_tools: dict[str, Tool] = {}
     for draft in drafts:

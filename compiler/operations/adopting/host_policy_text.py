@@ -19,6 +19,7 @@ class HostedDraft(NamedTuple):
     deny: Names
     ask: Names
     example: str | None
+    trusted: Names = frozenset()
 
     @property
     def role(self) -> str:
@@ -59,6 +60,10 @@ def _role(draft: HostedDraft) -> Iterator[str]:
         if tools:
             yield f"    # The host's settings had these under `{key}`, or the like."
             yield list_text(f"    {key}: ", map(_quoted_if_odd, tools))
+    if draft.trusted:
+        yield "    # These could already do unasked what the tools under `ask` do. To close one of these"
+        yield "    # ways round, move it to `ask` or `deny`."
+        yield list_text("    trusted: ", map(_quoted_if_odd, draft.trusted))
     yield _HOST_TOOLS
 
 

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,27 +12,33 @@ from ...catalog.load import built_in_catalogs, load_catalog
 from ...catalog.toolbox import mangled
 from ...client.source import Source
 from ...formats.text import read_bytes, shown
-from ...hosts.mcp.facts import CALL_TOOL, FIND_TOOLS, hosts
-from ...hosts.mcp.host_config import HostConfig
-from ...hosts.mcp.host_entry import Adopted, NotAdoptable, as_catalog_server, catalog_name
-from ...hosts.mcp.host_servers import HostServer, is_off
-from ...hosts.mcp.host_settings import is_shut_out
+from ...hosts.mcp.facts import CALL_TOOL, FIND_TOOLS
+from ...hosts.mcp.installed import artifact_of
+from ...hosts.mcp.server_entries import NotAdoptable, catalog_name
 from ...model.catalog import Catalog
 from ...model.findings import AmacError
-from ...model.server import Server
+from ...model.permissions import Permissions, ServerEntry
+from ...model.server import Server, server_texts
 from ...model.words import count, listing, printable, quote
-from ..catalogs.edit import classify, import_catalog
+from ..catalogs.classify import classify
+from ..catalogs.importing import import_catalog
+from .host_configs import HostConfig, servers_in
+from .private_values import VALUES_FILE, Hidden, hide_values, is_tracked
 
 # They would hide the selectors `host/KIND` and `policy/SET`.
 _RESERVED = ("host", "policy")
 
 
 class Use(NamedTuple):
-    """One entry in one config, and the name of the catalog that it becomes."""
+    """One entry in one config, and the name of the catalog that it becomes.
+
+    `permissions` are all that its host gives there.
+    """
 
     config: HostConfig
-    entry: HostServer
+    entry: ServerEntry
     catalog: str
+    permissions: Permissions
 
 
 class Importer:
@@ -40,8 +46,8 @@ class Importer:
 
     def __init__(self, root: Path, scratch: Path, progress: Callable[[str], None]) -> None:
         self._root, self._scratch, self._progress = root, scratch, progress
-        self._wanted: dict[str, Adopted] = {}
-        self._secrets: dict[str, str] = {}
+        self._wanted: dict[str, Hidden] = {}
+        self._values: dict[str, str] = {}
         self._taken_tools = {FIND_TOOLS, CALL_TOOL}
         for catalog in built_in_catalogs().values():
             self._taken_tools.update(map(mangled, catalog.tools))
@@ -50,33 +56,37 @@ class Importer:
         self.notes: list[str] = []
 
     def read(self, config: HostConfig) -> None:
-        host = hosts()[config.host]
-        for entry in config.servers():
-            if entry.artifact is not None:
+        permissions, is_public = config.read(), is_tracked(config.file)
+        for entry in servers_in(config, permissions):
+            if artifact_of(entry) is not None:
                 continue
-            try:
-                if is_off(entry.entry, host) or is_shut_out(entry.name, host, config.folder):
-                    raise NotAdoptable("it is switched off")
-                adopted = as_catalog_server(entry, host, self._secrets)
-                self._refuse_other_folder(entry, adopted.server, config)
-            except NotAdoptable as reason:
-                self._leave(entry, str(reason))
+            if reason := self._obstacle(entry, permissions, config):
+                self._leave(entry, reason)
                 continue
-            self._secrets.update(adopted.secrets)
-            name = self._name_for(entry.name, adopted.server)
-            self._wanted[name] = adopted
-            self.uses.append(Use(config=config, entry=entry, catalog=name))
+            with chdir(self._root):
+                hidden = hide_values(entry.name, entry.settings, is_public, self._values)
+            name = self._name_for(entry)
+            if name not in self._wanted:
+                self._values.update(hidden.values)
+                self._wanted[name] = hidden
+            self.uses.append(Use(config=config, entry=entry, catalog=name, permissions=permissions))
+
+    @property
+    def values(self) -> dict[str, str]:
+        """The private values of the servers that answered, by their variables."""
+        hidden = (self._wanted[name].values for name in self.catalogs)
+        return {name: value for values in hidden for name, value in values.items()}
 
     def import_all(self, seconds: float) -> None:
         if self._wanted:
             self._progress("to list their tools, amac will start or call:")
-        for name, adopted in self._wanted.items():
-            self._progress(printable(f"  {name}: {_start(adopted.server)}"))
-        for number, (name, adopted) in enumerate(self._wanted.items(), 1):
+        for name, hidden in self._wanted.items():
+            self._progress(printable(f"  {name}: {_start(hidden.server)}"))
+        for number, (name, hidden) in enumerate(self._wanted.items(), 1):
             step = f"[{number}/{len(self._wanted)}] {name}"
             entries = [use.entry for use in self.uses if use.catalog == name]
             try:
-                self.catalogs[name] = self._imported(name, adopted, seconds)
+                self.catalogs[name] = self._imported(name, hidden, seconds)
             except (AmacError, NotAdoptable) as error:
                 for file in self._scratch.glob(f"{name}.*"):
                     file.unlink()
@@ -85,40 +95,47 @@ class Importer:
                     self._leave(entry, _reason(error))
                 continue
             self._progress(f"{step}: {count(len(self.catalogs[name].tools), 'tool')}")
-            self.notes += _caveats(entries[0], adopted)
+            self.notes += _caveats(entries[0], hidden)
         self.uses = [use for use in self.uses if use.catalog in self.catalogs]
 
-    def _leave(self, entry: HostServer, reason: str) -> None:
+    def _leave(self, entry: ServerEntry, reason: str) -> None:
         self.notes.append(f"{quote(entry.name)} stays as it is in {shown(entry.file)}: {reason}")
 
-    def _refuse_other_folder(self, entry: HostServer, server: Server, config: HostConfig) -> None:
-        """The gateway starts every server in the policy's folder."""
-        own = str(entry.entry.get("cwd") or ".").replace("${workspaceFolder}", ".")
+    def _obstacle(
+        self, entry: ServerEntry, permissions: Permissions, config: HostConfig
+    ) -> str | None:
+        """Why the gateway cannot take the entry's place, if it cannot."""
+        if entry.is_off or any(block.blocks(entry.name) for block in permissions.blocks):
+            return "it is switched off"
+        if entry.obstacle:
+            return entry.obstacle
+        # The gateway starts every server in the policy's folder.
+        own, server = entry.folder or ".", entry.settings
         folder = (config.folder / own).resolve()
         if "command" not in server or folder == self._root.resolve():
-            return
-        words = [server["command"], *server.get("args", ()), *server.get("env", {}).values()]
-        paths = [word for word in words if word and not os.path.isabs(word)]
+            return None
+        paths = [word for word in server_texts(server) if not os.path.isabs(word)]
         if own != "." or any(os.path.exists(folder / path) for path in paths):
-            raise NotAdoptable("it needs another working folder than the policy's")
+            return "it needs another working folder than the policy's"
+        return None
 
-    def _name_for(self, written: str, server: Server) -> str:
-        """Entries that are alike share one."""
-        for name, adopted in self._wanted.items():
-            if adopted.server == server:
-                return name
+    def _name_for(self, entry: ServerEntry) -> str:
+        """The name of its catalog. Entries that start alike share one."""
+        for use in self.uses:
+            if use.entry.settings == entry.settings:
+                return use.catalog
         taken = {*self._wanted, *built_in_catalogs(), *_RESERVED}
         taken.update(path.stem for path in self._root.glob("catalogs/*"))
-        name, number = catalog_name(written), 1
+        name, number = catalog_name(entry.name), 1
         while mangled(name) in map(mangled, taken):
             number += 1
-            name = f"{catalog_name(written)}-{number}"
+            name = f"{catalog_name(entry.name)}-{number}"
         return name
 
-    def _imported(self, name: str, adopted: Adopted, seconds: float) -> Catalog:
+    def _imported(self, name: str, hidden: Hidden, seconds: float) -> Catalog:
         file = self._scratch / f"{name}.yaml"
-        source = Source(server=adopted.server, seconds=seconds)
-        with _started_in(self._root, adopted.secrets):
+        source = Source(server=hidden.server, seconds=seconds)
+        with _started_in(self._root, hidden.values):
             # Which prefix is free shows only once the tools' names are known.
             result = import_catalog(name, source, prefix="imported_", file=file)
             tools = [tool.local for tool in _load(file).tools.values()]
@@ -158,26 +175,26 @@ def _reason(error: Exception) -> str:
     return str(error)
 
 
-def _caveats(entry: HostServer, adopted: Adopted) -> Iterator[str]:
-    if adopted.secrets:
+def _caveats(entry: ServerEntry, hidden: Hidden) -> Iterator[str]:
+    if hidden.values:
         yield (
-            f"{quote(entry.name)} had a secret written out: set {listing(adopted.secrets)} where "
-            f"the host starts to the text that it replaces, before `--take-over` removes that "
-            f"from {shown(entry.file)}"
+            f"{quote(entry.name)} has private values in {shown(entry.file)}, which its catalog only "
+            f"names: set {listing(hidden.values)} where the host starts, as `. {VALUES_FILE}` does"
         )
-    if adopted.dropped:
-        yield f"{quote(entry.name)} has settings that its catalog does not keep: {listing(adopted.dropped)}"
+    if entry.other_keys:
+        keys = listing(entry.other_keys)
+        yield f"{quote(entry.name)} has settings that its catalog does not keep: {keys}"
 
 
 @contextmanager
-def _started_in(folder: Path, secrets: Mapping[str, str]) -> Iterator[None]:
-    """A server gets its secrets as it will from the gateway: through the environment."""
-    here, before = os.getcwd(), {name: os.environ.get(name) for name in secrets}
+def _started_in(folder: Path, values: Mapping[str, str]) -> Iterator[None]:
+    """Gives a server its folder and its private values, as the gateway will: in the environment."""
+    here, before = os.getcwd(), {name: os.environ.get(name) for name in values}
     try:
         os.chdir(folder)
-        for name, value in secrets.items():
+        for name, value in values.items():
             if "\0" in value or not name.isidentifier():
-                raise NotAdoptable("it has a secret that no variable can hold")
+                raise NotAdoptable("it has a private value that no variable can hold")
             os.environ[name] = value
         yield
     finally:
