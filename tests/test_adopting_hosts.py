@@ -257,3 +257,81 @@ def test_hosts_that_cannot_work_are_an_error_at_compile(agents, says):
     agents = {name: {"runtime": "mcp", **each} for name, each in agents.items()}
     write("amac.yaml", {"version": 1, "agents": agents})
     assert says in amac("compile", code=1)
+
+
+PRIVATE = {"MYSQL_PW": "made-up-One!", "ODBC": "Server=db;PW=it's $made up", "REGION": "madeup"}
+
+
+def to_commit():
+    files = git("ls-files", "--others", "--exclude-standard").splitlines()
+    return "".join(Path(file).read_text() for file in files)
+
+
+@pytest.mark.parametrize("state", ["ignored", "edited since", "no repository"])
+def test_no_value_of_an_untracked_config_is_committed_or_lost(state):
+    entry = server("n")
+    write(".mcp.json", {"mcpServers": {"db": entry}})
+    if state != "no repository":
+        git("init")
+        write(".gitignore", ".mcp.json\n" if state == "ignored" else "")
+        commit()
+    write(".mcp.json", {"mcpServers": {"db": entry | {"env": PRIVATE}}})
+    said = adopt()
+    git("init")
+    assert "made" not in to_commit() + said
+    assert list(read_json(".mcp.json")["mcpServers"]) == ["amac"]
+    assert Path(".amac/servers.env").stat().st_mode & 0o077 == 0
+    script = '. .amac/servers.env; printf "%s\\n" "$DB_MYSQL_PW" "$DB_ODBC" "$DB_REGION"'
+    shown = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True)
+    assert shown.stdout.splitlines() == list(PRIVATE.values())
+
+
+def test_a_tracked_config_keeps_its_plain_values():
+    write(".mcp.json", {"mcpServers": {"db": server("n", env={"REGION": "north"})}})
+    git("init")
+    commit()
+    adopt()
+    assert "north" in Path("catalogs/db.yaml").read_text()
+    assert not Path(".amac/servers.env").exists()
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ({"command": "npx -y @scope/db@1.2 mcp --user mine -pmine --db=mine mine ."},
+         {"args": ["-y", "@scope/db@1.2", "mcp", "--user", "${S_USER}", "${S_ARGUMENT}",
+                   "--db=${S_DB}", "${S_ARGUMENT_2}", "."]}),
+        ({"command": "docker run -i --rm -e A -e PW=mine org/image"},
+         {"args": ["run", "-i", "--rm", "-e", "A", "-e", "${S_E}", "org/image"]}),
+        ({"command": "db mine"}, {"args": ["${S_ARGUMENT}"]}),
+        ({"command": "uvx --index mine db"}, {"args": ["--index", "${S_INDEX}", "${S_ARGUMENT}"]}),
+        ({"command": "uvx git+https://mine@h.test/db"}, {"args": ["${S_ARGUMENT}"]}),
+        ({"command": "x", "env": {"A": "${B}", "C": "${D:-mine}", "E": "true"}},
+         {"env": {"A": "${B}", "C": "${D}", "E": "true"}}),
+        ({"url": "https://h.test/v1/mcp", "headers": {"X-Team": "mine"}},
+         {"url": "https://h.test/v1/mcp", "headers": {"X-Team": "${S_X_TEAM}"}}),
+        ({"url": "https://h.test/mine/mcp"}, {"url": "https://h.test/${S_URL_PATH}"}),
+        ({"url": "https://h.test/mcp?team=mine"}, {"url": "https://h.test/${S_URL_PATH}"}),
+        ({"url": "https://mine@h.test/mcp"}, {"url": "${S_URL}"}),
+    ],
+)  # fmt: skip
+def test_an_untracked_entry_keeps_only_what_says_which_server_it_is(entry, expected):
+    hidden = hide_values("s", as_read("claude-code", entry).settings, is_public=False)
+    assert {key: hidden.server[key] for key in expected} == expected
+    assert "mine" not in repr(hidden.server) and "mine" in repr(hidden.values)
+
+
+def test_plain_text_in_codexs_config_does_not_become_a_variable():
+    assert "plain text" in as_read("codex", {"command": "x", "args": ["${HOME}"]}).obstacle
+
+
+def test_the_ways_round_an_adopted_ask_are_named_in_the_policy():
+    schema = {"type": "object", "properties": {"path": {"type": "string"}}}
+    tools = [tool(name) | {"inputSchema": schema} for name in ("write_file", "edit_file")]
+    write(".mcp.json", {"mcpServers": {"fs": stdio_server("fs", tools)}})
+    held = {"ask": ["mcp__fs__write_file"]}
+    write(".claude/settings.json", {"permissions": held})
+    assert "can go round `ask`" in adopt()
+    policy = Path("amac.yaml").read_text()
+    assert "trusted: [fs_edit_file, host/shell, host/write]" in policy
+    assert "host/shell" in amac("check", "--strict")

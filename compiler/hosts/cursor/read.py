@@ -28,6 +28,7 @@ def config_files(folder: Path) -> list[ConfigFile]:
         ConfigFile(MANAGED, "hooks.json", "managed", "hooks"),
         ConfigFile(folder, ".cursor/hooks.json", "project", "hooks"),
         ConfigFile(folder, ".cursor/cli.json", "project", "rules", comments=True),
+        ConfigFile(Path.home(), ".cursor/cli-config.json", "user", "rules", comments=True),
         ConfigFile(folder, ".cursor/mcp.json", "project", "servers", comments=True),
         ConfigFile(Path.home(), ".cursor/mcp.json", "user", "servers", comments=True),
     ]

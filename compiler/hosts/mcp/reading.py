@@ -19,6 +19,8 @@ from ..interface import ConfigFile, Disk
 EVERY_KIND = frozenset(HOST_TOOLS)
 # The keys of a subagent's or a skill's header that some host acts on, and that bear on permissions.
 _HEADER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers", "permissionMode", "hooks")
+# One key of a header, with the lines that continue its value.
+_FIELD = re.compile(r"(?m)^([\w-]+):.*\n(?:[ \t-].*\n|\n)*")
 
 
 class Config(NamedTuple):
@@ -116,7 +118,8 @@ def _header(text: str, file: str) -> Any:
     try:
         return _yaml(header, file)
     except BadInput:
-        return _yaml(re.sub(r"(?m)^([\w-]+):.*\n(?:[ \t-].*\n|\n)*", _blank_if_other, header), file)
+        kept = _FIELD.sub(_blank_if_other, header)
+        return _yaml(kept, file) if kept.strip() else {}
 
 
 def _blank_if_other(field: re.Match[str]) -> str:

@@ -13,7 +13,7 @@ from ...hosts.mcp.coding_hosts import host_named, place_of_gateway
 from ...hosts.mcp.server_entries import catalog_name
 from ...model.catalog import Catalog, Tool
 from ...model.findings import CannotRun
-from ...model.host_tools import HOST_TOOLS, SHELL
+from ...model.host_tools import SHELL
 from ...model.permissions import Permission, Permissions
 from ...model.surface import Names
 from ...model.words import count, listing, quote
@@ -123,9 +123,9 @@ def _drafts(
 
 
 def _access(uses: Sequence[Use], catalogs: Mapping[str, Catalog], notes: list[str]) -> _Access:
-    """What the hosts hold back today: whole kinds of their own tools, and servers' tools."""
-    denied = set(HOST_TOOLS).intersection(*(use.permissions.tools("deny") for use in uses))
-    asked = set(HOST_TOOLS).intersection(*(use.permissions.tools("ask") for use in uses))
+    """The servers' tools that the hosts hold back today. Rules on their own tools stay where they are."""
+    denied: set[str] = set()
+    asked: set[str] = set()
     for config, entry, catalog, permissions in uses:
         names = {tool.local: tool.name for tool in catalogs[catalog].tools.values()}
         out = tools_under("deny", entry, permissions, names)
@@ -164,9 +164,7 @@ def _tighten(drafts: Sequence[HostedDraft], catalogs: Mapping[str, Catalog]) -> 
         if draft.trusted:
             tools = listing(draft.trusted, 5)
             yield f"{tools} can go round `ask`: move them from `trusted` to `ask` or `deny`"
-    names = {
-        name for draft in drafts if SHELL not in draft.deny | draft.ask for name in draft.hosts
-    }
+    names = {name for draft in drafts for name in draft.hosts}
     if able := [name for name in names if _can_enforce(name, Permission("deny", SHELL))]:
         yield f"the shell of {listing(able)} gets round every other rule: add `host/shell` to `deny`"
     open_tools: dict[str, Tool] = {}

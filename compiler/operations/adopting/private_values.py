@@ -29,6 +29,20 @@ _FLAG_AND_SCHEME = re.compile(r"(?i)(?:--[a-z][a-z-]*=)?(?:(?:bearer|basic|token
 _FLAG = re.compile(r"--|--[a-z][a-zA-Z-]*|-[a-zA-Z]{1,2}")
 # Words of the protocol and of launchers, and switches. They tell nothing about their user.
 _COMMON_WORD = re.compile(r"|mcp|api|v\d|serve|server|start|stdio|run|exec|tool|true|false|0|1")
+# The flags of launchers that may stand just before the program. After another, a value may.
+_BEFORE_PROGRAM = (
+    "",
+    "--",
+    "-y",
+    "--yes",
+    "-m",
+    "--from",
+    "--package",
+    "-i",
+    "-it",
+    "--rm",
+    "--init",
+)
 _ORIGIN = re.compile(r"https?://[^/?#@]+(?:/|$)")
 
 
@@ -99,7 +113,9 @@ class _Hider:
         for word in args:
             label = "" if word.startswith("-") else flag
             is_variable_name = flag in ("-e", "--env") and word in server.get("env", {})
-            is_plain = _FLAG.fullmatch(word) or is_variable_name or _names_program(word, server)
+            is_plain = (
+                _FLAG.fullmatch(word) or is_variable_name or _names_program(word, flag, server)
+            )
             if is_plain and not _looks_secret(word, label):
                 hidden.append(word)
             else:
@@ -143,12 +159,12 @@ class _Hider:
         return f"${{{name}}}"
 
 
-def _names_program(word: str, server: Server) -> bool:
+def _names_program(word: str, flag: str, server: Server) -> bool:
     """Whether an argument is the package, image or script that a launcher such as `npx` runs."""
-    launcher = {"command": server["command"], "args": [word]}
-    return not word.startswith("-") and programs(launcher) == programs(server) != programs(
-        launcher | {"args": []}
-    )
+    if flag not in _BEFORE_PROGRAM or word.startswith("-") or re.search(r"://.*[@?]", word):
+        return False
+    is_launcher = not programs({"command": server["command"]})
+    return is_launcher and programs({**server, "args": [word]}) == programs(server)
 
 
 def _looks_secret(text: str, label: str) -> bool:
