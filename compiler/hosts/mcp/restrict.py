@@ -10,7 +10,6 @@ from ...model.findings import Finding
 from ...model.host_tools import HOST_TOOLS
 from ...model.roles import Role, Statement
 from ...model.words import listing, quote
-from ..pi.facts import ADAPTER
 from ..restrict import refuse, without_server
 from .facts import CALL_TOOL, ENTRY_NAME, FIND_TOOLS
 from .restrict_limits import limit_faults
@@ -20,11 +19,9 @@ _LONGEST_DIRECT_NAME = 64 - len(f"mcp__{ENTRY_NAME}__")
 
 
 def restrict(role: Role, toolbox: Toolbox) -> tuple[Role, list[Finding]]:
-    """Grants of a host's tools are dropped. Denials stay, since a server's tool may reach one."""
+    """Drops the grants of tools that no server has. Denials stay, since a server's tool may reach one."""
     named = (toolbox.tools.get(name) for name in {*role.grants, *role.denies, *role.asks})
-    foreign = {tool.name for tool in named if tool and not tool.on_server}
-    # The adapter answers this one itself, so no server has it.
-    foreign.add(ADAPTER.identity_tool)
+    foreign = {tool.name for tool in named if tool and (tool.client_side or not tool.on_server)}
 
     def served(statements: Mapping[str, Statement]) -> dict[str, Statement]:
         return {tool: statement for tool, statement in statements.items() if tool not in foreign}
@@ -51,7 +48,7 @@ def restrict(role: Role, toolbox: Toolbox) -> tuple[Role, list[Finding]]:
 
 
 def _with_marked_tools_direct(role: Role, toolbox: Toolbox) -> Role:
-    """A host asks a person only about a tool that it sees in the list."""
+    """Makes each tool that needs a person direct, since a host asks only about a tool in its list."""
     direct = dict(role.direct)
     for name, grant in role.grants.items():
         if NEEDS_PERSON in toolbox.tools[name].marks:
@@ -76,7 +73,7 @@ def _long_names(role: Role) -> Iterator[Finding]:
 def _only_foreign(
     statements: Mapping[str, Statement], verb: str, foreign: set[str]
 ) -> list[Finding]:
-    """A built-in role's statement is no error, nor one that also covers a server's or a host's tool."""
+    """Refuses each statement of the user's that names only tools which no server or host has."""
     named = []
     for tool in foreign.intersection(statements):
         statement = statements[tool]
