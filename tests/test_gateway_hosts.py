@@ -122,6 +122,7 @@ def test_losing_the_mark_is_drift_and_accepting_that_is_new_access(marked):
         assert "no longer marks it" in text(host.call("t_pay"))
     assert "no longer marked as needing a person" in amac("catalog", "verify", "t", code=1)
     assert "`t_pay` changed" in amac("catalog", "import", "t")
+    amac("catalog", "classify", "t", "pay", "--access", "agent")
     assert amac_json("diff")["new_access"]
 
 

@@ -38,7 +38,9 @@ _TOOLS = {
 
 def config_files(folder: Path) -> list[ConfigFile]:
     user = user_folder("CLAUDE_CONFIG_DIR", "~/.claude")
-    roots = [root for root in repository_roots(folder) if root != folder.resolve()]
+    roots = [
+        root for root in repository_roots(folder) if root not in (folder.resolve(), Path.home())
+    ]
     return [
         ConfigFile(MANAGED, "managed-settings.d/*.json", "managed", "settings"),
         ConfigFile(MANAGED, "managed-settings.json", "managed", "settings"),

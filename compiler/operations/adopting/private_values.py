@@ -27,9 +27,9 @@ VALUES_FILE = f"{STATE}/servers.env"
 _LEAD = re.compile(r"(?i)(?:-{0,2}[\w.-]+(?:=|: +))?(?:(?:bearer|basic|token) +)?")
 _FLAG_AND_SCHEME = re.compile(r"(?i)(?:--[a-z][a-z-]*=)?(?:(?:bearer|basic|token) +)?")
 _FLAG = re.compile(r"--|--[a-z][a-zA-Z-]*|-[a-zA-Z]{1,2}")
-# Words of the protocol and of launchers, and switches. They tell nothing about their user.
+# Words of the protocol and of runners, and switches. They tell nothing about their user.
 _COMMON_WORD = re.compile(r"|mcp|api|v\d|serve|server|start|stdio|run|exec|tool|true|false|0|1")
-# The flags of launchers that may stand just before the program. After another, a value may.
+# The flags of runners that may stand just before the program. After another, a value may.
 _BEFORE_PROGRAM = (
     "",
     "--",
@@ -160,11 +160,11 @@ class _Hider:
 
 
 def _names_program(word: str, flag: str, server: Server) -> bool:
-    """Whether an argument is the package, image or script that a launcher such as `npx` runs."""
+    """Whether an argument is the package, image or script that a runner such as `npx` runs."""
     if flag not in _BEFORE_PROGRAM or word.startswith("-") or re.search(r"://.*[@?]", word):
         return False
-    is_launcher = not programs({"command": server["command"]})
-    return is_launcher and programs({**server, "args": [word]}) == programs(server)
+    is_runner = not programs({"command": server["command"]})
+    return is_runner and programs({**server, "args": [word]}) == programs(server)
 
 
 def _looks_secret(text: str, label: str) -> bool:
