@@ -5,7 +5,7 @@ disk, and `init` turns that into a policy. So `read` must share no table with `w
 a shared table would prove itself.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -45,13 +45,9 @@ class Refusal(NamedTuple):
 
 
 class Written(NamedTuple):
-    """`settings` are merged into the user's files, and `files` are amac's alone.
-
-    `advice` is what the user should know when they are applied.
-    """
+    """`advice` is what the user should know when the settings are applied."""
 
     settings: Sequence[Setting] = ()
-    files: Mapping[str, bytes] = {}
     refused: Sequence[Refusal] = ()
     advice: Sequence[str] = ()
 
