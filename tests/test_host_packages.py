@@ -11,8 +11,8 @@ import pytest
 from amac.hosts.mcp import host_plan, host_surface
 from amac.hosts.mcp.coding_hosts import HOST_NAMES, host_named
 from amac.hosts.mcp.disks import RealDisk
+from amac.hosts.mcp.host_config import tools_under
 from amac.model.host_tools import HOST_TOOLS
-from amac.operations.adopting.host_configs import tools_under
 from support import amac, amac_json, git, read_json, rules, upstream, write
 from test_host_tools import CLAUDE, CODEX, GEMINI, KINDS, found, on
 

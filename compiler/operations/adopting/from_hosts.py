@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...client.settings import require_sdk
 from ...formats.text import shown
 from ...hosts.mcp.coding_hosts import host_named, place_of_gateway
+from ...hosts.mcp.host_config import HostConfig, tools_under
 from ...hosts.mcp.server_entries import catalog_name
 from ...model.catalog import Catalog, Tool
 from ...model.findings import CannotRun
@@ -19,9 +20,8 @@ from ...model.surface import Names
 from ...model.words import count, listing, quote
 from ...proof.doors.of_terms import doors_round_asks
 from ...proof.prove import Proof
-from ..locate import Paths
+from ..locate import locate
 from .drafts import prove_draft
-from .host_configs import HostConfig, tools_under
 from .host_policy_text import HostedDraft, hosted
 from .servers import Importer, Use
 
@@ -44,14 +44,12 @@ class _Access(NamedTuple):
 
 def draft_policy(
     configs: Sequence[HostConfig],
-    paths: Paths,
+    policy_file: Path,
     seconds: float,
     progress: Callable[[str], None],
 ) -> HostedPolicy:
     """Starts each server once, and writes nothing."""
     require_sdk()
-    policy_file = paths.policy
-    assert policy_file is not None
     root = Path(os.path.abspath(policy_file.parent))
     files = {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -72,7 +70,7 @@ def draft_policy(
     catalog_files = [f"catalogs/{name}.yaml" for name in importer.catalogs]
     files[policy_file] = hosted(drafts, catalog_files).encode()
     if any(draft.ask for draft in drafts):
-        drafts = list(_with_open_doors(drafts, prove_draft(paths, files)))
+        drafts = list(_with_open_doors(drafts, prove_draft(locate(None, policy_file, None), files)))
         files[policy_file] = hosted(drafts, catalog_files).encode()
     notes.append(
         "every tool was classed `agent`, and its effect is the server's own word: review them"

@@ -13,6 +13,7 @@ from ...catalog.toolbox import mangled
 from ...client.source import Source
 from ...formats.text import read_bytes, shown
 from ...hosts.mcp.facts import CALL_TOOL, FIND_TOOLS
+from ...hosts.mcp.host_config import HostConfig, servers_in
 from ...hosts.mcp.installed import artifact_of
 from ...hosts.mcp.server_entries import NotAdoptable, catalog_name
 from ...model.catalog import Catalog
@@ -22,7 +23,6 @@ from ...model.server import Server, server_texts
 from ...model.words import count, listing, printable, quote
 from ..catalogs.classify import classify
 from ..catalogs.importing import import_catalog
-from .host_configs import HostConfig, servers_in
 from .private_values import VALUES_FILE, Hidden, hide_values, is_tracked
 
 # They would hide the selectors `host/KIND` and `policy/SET`.

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...formats.text import read_bytes, shown
-from ...hosts.mcp.coding_hosts import HOST_NAMES, host_named
-from ...hosts.mcp.disks import RealDisk
 from ...model.findings import BadInput, CannotRun
 from ...model.permissions import Decision, Permissions, ServerEntry, matches
 from ...model.words import listing, quote
+from .coding_hosts import HOST_NAMES, host_named
+from .disks import RealDisk
 
 
 class HostConfig(NamedTuple):
