@@ -21,7 +21,6 @@ from .plan_settings import merged_by_file, received_shares, settings_change
 from .receipt import as_received, receipt_bytes
 from .records import Share
 from .targets import (
-    Entries,
     MarkedBlock,
     PrivateStore,
     Receipt,
@@ -49,9 +48,7 @@ class Planner:
         `skills` are those that the agent's artifact brings with it.
         """
         self._skills.update({(skill.name, skill.digest): skill for skill in skills})
-        targets = merged_by_file(
-            each.as_settings_file() if isinstance(each, Entries) else each for each in targets
-        )
+        targets = list(targets)
         receipts = [_resolved(body, each.path) for each in targets if isinstance(each, Receipt)]
         received = received_shares(body, receipts[0]) if receipts else {}
         # A file that only the receipt lists has settings to lose.

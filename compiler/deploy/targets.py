@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..model import setting
 from ..model.policy import Skill
+from ..model.setting import Key, Setting
 
 # In a server's entry, these say what is started and whether. They are amac's even where it leaves
 # them out. A field that is not among them and that amac does not write, such as a timeout, stays.
@@ -34,49 +34,14 @@ class SettingsFile(NamedTuple):
     """
 
     path: Path
-    settings: Sequence[setting.Setting]
+    settings: Sequence[Setting]
     comments: bool = False
 
 
-def server_entry(file: str, key: setting.Key, fields: Mapping[str, Any]) -> setting.Setting:
+def server_entry(file: str, key: Key, fields: Mapping[str, Any]) -> Setting:
     """The entry of a server that starts as these fields say, and in no other way."""
     absent = {name: None for name in STARTING_FIELDS if name not in fields}
-    return setting.Setting(file, key, {**fields, **absent}, "entry")
-
-
-class Setting(NamedTuple):
-    """The value that some nested keys must have, or an item that the list there must have."""
-
-    key: tuple[str, ...]
-    value: Any
-    is_item: bool = False
-
-
-class Entries(NamedTuple):
-    """amac's part of a user's TOML or JSON file, which may allow `comments`.
-
-    That is named entries under one key, and single `settings`. `without` has the nested keys of
-    the user's own members that are to go.
-    """
-
-    path: Path
-    key: str = ""
-    entries: Mapping[str, Any] = {}
-    comments: bool = False
-    settings: Sequence[Setting] = ()
-    without: Sequence[tuple[str, ...]] = ()
-
-    def as_settings_file(self) -> SettingsFile:
-        file = self.path.name
-        found = [setting.Setting(file, key, None) for key in self.without]
-        for key, value, is_item in self.settings:
-            found.append(setting.Setting(file, key, value, "item" if is_item else "value"))
-        for name, entry in self.entries.items():
-            if isinstance(entry, dict):
-                found.append(server_entry(file, (self.key, name), entry))
-            else:
-                found.append(setting.Setting(file, (self.key, name), entry))
-        return SettingsFile(self.path, found, self.comments)
+    return Setting(file, key, {**fields, **absent}, "entry")
 
 
 class Receipt(NamedTuple):
@@ -121,13 +86,4 @@ class PrivateStore(NamedTuple):
     server: Mapping[str, Any]
 
 
-Target = (
-    WholeFile
-    | Entries
-    | SettingsFile
-    | Receipt
-    | MarkedBlock
-    | ToolsLine
-    | SkillsFolder
-    | PrivateStore
-)
+Target = WholeFile | SettingsFile | Receipt | MarkedBlock | ToolsLine | SkillsFolder | PrivateStore
