@@ -285,7 +285,7 @@ def test_the_users_toml_survives():
     merged = config.read_bytes().decode()
     assert all(line in merged.splitlines(keepends=True) for line in text.splitlines(keepends=True))
     assert list(tomllib.loads(merged)["mcp_servers"]) == ["docs", "amac"]
-    assert [each["rule"] for each in amac_json("audit")["findings"]] == ["beside-gateway"]
+    assert [each["rule"] for each in amac_json("audit", code=1)["findings"]] == ["beside-gateway"]
     edit(config, '"x"', '"y"')
     edit("amac.yaml", "[subagente, amm]", "amm")
     amac("compile")
