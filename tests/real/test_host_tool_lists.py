@@ -13,7 +13,8 @@ OF_NO_KIND = {
     "codex": """create_goal curr_time exec get_goal list_mcp_resource_templates list_mcp_resources
         read_mcp_resource request_user_input request_user_input_async send_message_to_user_async sleep
         tool_search update_goal wait""",
-    "gemini": "activate_skill enter_plan_mode exit_plan_mode update_topic write_todos",
+    "gemini": """activate_skill enter_plan_mode exit_plan_mode list_background_processes
+        read_background_output update_topic write_todos""",
     "copilot": "fetch_copilot_cli_documentation skill sql",
 }
 # Tools that amac knows, and that these runs cannot show: they need Windows, a login or a plugin, or
