@@ -86,6 +86,10 @@ def without_deliberate_changes(step, after_traditional):
     text = json.dumps(step["json"]).replace(" and at least `1`", "")
     # The `trusted` lines have moved the others down.
     report = json.loads(re.sub(r'(?<="file": "roles/hosts.yaml"), "line": \d+', "", text))
+    for agent in report["agents"]:
+        # No order of the changed files was ever promised.
+        if isinstance(agent.get("files"), list):
+            agent["files"].sort()
     ignored = set()
     if after_traditional:
         # `--traditional` makes the on-demand tools direct, so other files drift, and the cap is passed.
