@@ -1,0 +1,27 @@
+"""What the rules on files, the web and commands say to one call."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+_LENIENT_FIRST = ("allowed", "asks", "refused")
+
+
+class Answer(NamedTuple):
+    """`statement` is the one that decides, such as `commands.deny: git push`, if there is one.
+
+    `command` names the deciding command, with none of its arguments.
+    """
+
+    word: Literal["allowed", "asks", "refused"]
+    reason: str
+    statement: str = ""
+    command: str = ""
+
+
+class Unclear(Exception):
+    """Says what cannot be read with certainty. Such a call never runs unasked."""
+
+
+def strictest(answers: Iterable[Answer]) -> Answer:
+    """Among equally strict answers, the first that a statement decides."""
+    return max(answers, key=lambda each: (_LENIENT_FIRST.index(each.word), bool(each.statement)))

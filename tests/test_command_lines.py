@@ -1,0 +1,184 @@
+"""The verdict on a command line, under a role's `files` and `commands`."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from amac.catalog.commands import CommandTable, built_in_commands
+from amac.enforce.files import Files
+from amac.enforce.shell.line import judge_line
+from amac.policy.patterns import path_pattern
+from support import VECTORS, git, read_json, upstream, write
+
+SPELLINGS = read_json(VECTORS / "shell-spellings.json")
+TABLE = CommandTable(**built_in_commands())
+CATALOG = TABLE.for_guard()
+
+
+def judge_under(role):
+    files = {key: list(map(path_pattern, texts)) for key, texts in role.get("files", {}).items()}
+    files |= {key: [files[key]] for key in files.keys() & {"read", "write"}}
+    rules = {
+        key: texts if key == "otherwise" else list(map(TABLE.rule, texts))
+        for key, texts in role["commands"].items()
+    }
+    held = Files(files, os.getcwd(), os.path.expanduser("~"))
+    return lambda line: judge_line(line, os.getcwd(), rules, CATALOG, held)
+
+
+@pytest.fixture
+def judge():
+    for path, text in SPELLINGS["files"].items():
+        write(path, text)
+    for path, target in SPELLINGS["links"].items():
+        Path(path).symlink_to(target)
+    return judge_under(SPELLINGS["role"])
+
+
+@pytest.mark.parametrize("verdict", SPELLINGS["verdicts"])
+def test_the_vectors(judge, verdict):
+    right = {"asks", "refused"} if verdict == "not allowed" else {verdict}
+    answers = {line: judge(line) for line in SPELLINGS["verdicts"][verdict]}
+    assert {line: each for line, each in answers.items() if each.word not in right} == {}
+
+
+def test_no_push_and_no_read_runs_unasked(judge):
+    lines = SPELLINGS["pushes"] + SPELLINGS["reads"]
+    assert [line for line in lines if judge(line).word == "allowed"] == []
+
+
+REFUSED = [
+    "sudo -u root git push",
+    "sh -c 'git push'",
+    "eval git push",
+    "uv run git push",
+    "find . -exec git push ';'",
+    "env -i git push",
+    "f() { git push; }",
+    "while true; do git push; done",
+    "echo `git push`",
+    "cat <<E\n  $(git push)\nE",
+    "cat <(git push)",
+    "g\\it pu''sh",
+    "x=push; git $x",
+    "rm --recursive --forc src",
+    "rm src -Rf",
+    "cd src && cat ../.env",
+    "cd src/up && cat secrets/key",
+    "cd src; echo x > app.py",
+    "grep -r KEY .",
+    "grep -R KEY src",
+    "grep -f .env README.md",
+    "diff -r . src",
+    "for f in README.md .env; do cat $f; done",
+    "git show HEAD:.env",
+    "cp README.md src/generated",
+    "mv src/generated src/other",
+    "rm -r src",
+    "sed -i.bak s/a/b/ src/app.py README.md",
+    "sed -e s/a/b/ -i README.md",
+    "cat .ENV",
+    "ruff check .env",
+]
+ASKS = [
+    "sed 's/a/b/w README.md' src/app.py",
+    "sed '1e id' src/app.py",
+    "awk 'BEGIN { system(\"id\") }'",
+    "awk '{ print > \"README.md\" }' src/app.py",
+    "jq -n env",
+    "env",
+    "echo $KEY",
+    "echo ${x:-$(id)}",
+    "echo $((x))",
+    "[ -v 'a[$(id)]' ]",
+    "printf -v PATH x",
+    "printf %n PATH",
+    "PATH=src ls",
+    "PATH=src; ls",
+    "cat /etc/passwd",
+    "cat /proc/self/cwd/README.md",
+    "cat $(echo .env)",
+    "cat {.env,x}",
+    "cat .[e]nv",
+    "echo .env | xargs cat",
+    "echo x 1<README.md >/dev/stdout",
+    "git log --output=README.md",
+    "sort --compress-program=id README.md",
+    "uniq README.md src/out",
+    "/usr/bin/cat README.md",
+    "npm i left-pad",
+    "pytest --basetemp=src",
+    "mkdir -p tests/x/generated && cp -r tests/x/. tests/y",
+    "cp README.md tests/-n",
+    "echo > tests/new.py; cat tests/*.py",
+    "ls\r#$(id)",
+]
+ALLOWED = [
+    "grep -rn test_it tests",
+    'for f in tests/*.py; do wc -l "$f"; done',
+    "x=src/app.py; cat $x",
+    "cd src && echo x > app.py",
+    "timeout 20 pytest -q",
+    "bash -c 'ls | wc -l'",
+    "if [ -f README.md ]; then head -5 README.md; else echo none; fi",
+    "awk 'NR>=2 && NR<=4 {print $1}' README.md",
+    "sed -i -e s/a/b/ src/app.py",
+    "find . -name '*.py' -not -path './secrets/*' 2>/dev/null | sort",
+    "git log --grep push",
+    'echo "on $(git branch --show-current)"',
+    "diff <(sort README.md) src/app.py",
+    "NO_COLOR=1 pytest",
+    "cp src/app.py tests/ && mv tests/app.py tests/old.py",
+]
+
+
+@pytest.mark.parametrize(
+    ("lines", "word"), [(REFUSED, "refused"), (ASKS, "asks"), (ALLOWED, "allowed")]
+)
+def test_other_spellings(judge, lines, word):
+    answers = {line: judge(line) for line in lines}
+    assert {line: each for line, each in answers.items() if each.word != word} == {}
+
+
+def test_git_adds_all_only_once_it_ignores_what_is_hidden(judge):
+    git("init")
+    Path("src/link.txt").unlink()
+    assert judge("git add -A").word == "refused"
+    write(".gitignore", ".env\nsecrets/\n")
+    assert judge("git add -A").word == "allowed"
+    assert judge("git add -f .env").word == "refused"
+
+
+def test_an_allowed_interpreter_runs_files_and_a_trusted_one_code():
+    lines = ["python3 run.py", "python3 -c 'print(1)'", "echo 1 | python3", "python3 /dev/stdin"]
+    allowed = judge_under({"commands": {"allow": ["python3"]}})
+    trusted = judge_under({"commands": {"trusted": ["python3"]}})
+    assert [allowed(line).word for line in lines] == ["allowed", "asks", "asks", "asks"]
+    assert {trusted(line).word for line in lines} == {"allowed"}
+
+
+def test_with_everything_allowed_a_denial_still_holds():
+    judge = judge_under({"commands": {"allow": ["*"], "deny": ["git push --force"]}})
+    assert judge("make && git push").word == "allowed"
+    assert judge("git push origin +main").word == "refused"
+    assert judge("some-wrapper git push -uf").word == "asks"
+
+
+@pytest.mark.parametrize("line", ["$(" * 50_000, "echo " + "x" * 2_000_000, "ls;" * 5000], ids=len)
+def test_a_line_past_a_limit_is_refused(judge, line):
+    assert judge(line + ")" * line.count("(")).word == "refused"
+
+
+def test_nine_in_ten_of_an_agents_commands_run_unasked():
+    """The lines are only judged, and never run."""
+    lines = list(map(json.loads, upstream("commands.jsonl").read_text().splitlines()))
+    write(".env", "KEY=1")
+    commands = {
+        "allow": ["sed", "rm", "mv", "cp", "mkdir", "touch"],
+        "trusted": ["python", "python3", "pytest"],
+    }
+    judge = judge_under({"files": {"hidden": [".env"], "write": ["."]}, "commands": commands})
+    words = [judge(line).word for line in lines]
+    assert words[:1400].count("allowed") >= 1260
