@@ -8,7 +8,7 @@ import pytest
 
 from amac.client.session import Caller
 from amac.gateway import consent
-from amac.gateway.calls import Refusal
+from amac.gateway.calls import CallRefused
 from gateway_host import (
     compile_agent,
     gateway,
@@ -135,7 +135,7 @@ def test_silence_is_a_refusal(monkeypatch):
 
     monkeypatch.setattr(consent, "SECONDS_TO_ANSWER", 0.01)
     caller = Caller(progress=None, elicitation={}, ask=never)
-    with pytest.raises(Refusal, match="not answered"):
+    with pytest.raises(CallRefused, match="not answered"):
         anyio.run(consent.require_consent, "a", "t_commit", {}, caller, Entry())
 
 

@@ -27,7 +27,7 @@ class ToolCall(NamedTuple):
     stray_keys: tuple[str, ...] = ()
 
 
-class Refusal(Exception):
+class CallRefused(Exception):
     """The call goes no further. `reason` is for the log, and the message for the model."""
 
     def __init__(self, decision: str, reason: str, message: str) -> None:

@@ -12,7 +12,7 @@ from ..client.failures import ServerDown
 from ..client.messages import Json
 from ..client.session import Caller
 from ..model.words import printable, quote
-from .calls import Refusal
+from .calls import CallRefused
 from .decisions import LoggedCall
 
 SECONDS_TO_ANSWER = 600
@@ -53,7 +53,7 @@ def question_about(agent: str, tool: str, arguments: Json) -> Json:
 async def require_consent(
     agent: str, tool: str, arguments: Json, caller: Caller, logged: LoggedCall
 ) -> None:
-    """Raises Refusal unless the person agrees."""
+    """Raises CallRefused unless the person agrees."""
     question = question_about(agent, tool, arguments)
     if not caller.can_ask(question):
         raise _refusal(tool, "this host cannot ask a person")
@@ -75,6 +75,6 @@ async def require_consent(
     raise _refusal(tool, "the person did not agree")
 
 
-def _refusal(tool: str, reason: str) -> Refusal:
+def _refusal(tool: str, reason: str) -> CallRefused:
     message = f"A person must agree to each call of {quote(tool)}, and {reason}. Nothing ran."
-    return Refusal(decision="refused", reason=reason, message=message)
+    return CallRefused(decision="refused", reason=reason, message=message)

@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from ..enforce.log_file import LogFile
-from .calls import Refusal
+from .calls import CallRefused
 from .grants import Grants
 from .notices import tell_user
 
@@ -73,11 +73,11 @@ class LoggedCall:
         self._decision = {"decision": "refused", "reason": "the question was not answered"}
 
     def before_sending(self) -> None:
-        """Records that the call is allowed. Raises Refusal if that cannot be done."""
+        """Records that the call is allowed. Raises CallRefused if that cannot be done."""
         allowed = self._fields | {"decision": "allowed", "reason": None}
         if not (self._was_sent or self._log.write("gateway", allowed)):
             message = "The gateway cannot write its log, so nothing ran. The disk may be full."
-            raise Refusal("unavailable", "the log could not be written", message)
+            raise CallRefused("unavailable", "the log could not be written", message)
         self._was_sent = True
 
     def decide(self, decision: str, reason: str | None, outcome: str = "not-run") -> None:

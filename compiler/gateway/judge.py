@@ -12,7 +12,7 @@ from ..enforce.verdict import judge
 from ..hosts.mcp.facts import CALL_TOOL
 from ..model.catalog import NEEDS_PERSON, READ_ONLY
 from ..model.words import listing, quote
-from .calls import DIRECT, Refusal, ToolCall
+from .calls import DIRECT, CallRefused, ToolCall
 from .definitions import Listed, is_deeper
 from .grants import Grant, Granted, Grants
 from .upstream import Upstream
@@ -34,7 +34,7 @@ class Judge:
     def granted(self) -> Granted:
         granted = self._grants.now()
         if granted.digest is None:
-            raise Refusal(
+            raise CallRefused(
                 decision="refused",
                 reason="the artifact on disk is broken",
                 message="This agent's artifact is missing or was edited, so no tool can be used. "
@@ -43,35 +43,35 @@ class Judge:
         return granted
 
     def grant_for(self, call: ToolCall) -> Grant:
-        """The grant for a well-formed call of a tool that is granted just now. Raises Refusal."""
+        """The grant for a well-formed call of a tool that is granted just now. Raises CallRefused."""
         granted = self.granted()
         if call.tool in granted.unusable:
             reason = granted.unusable[call.tool]
-            raise Refusal("refused", reason, f"{quote(call.tool)} is {reason}.")
+            raise CallRefused("refused", reason, f"{quote(call.tool)} is {reason}.")
         if call.tool not in granted.tools:
             message = (
                 f"{quote(call.tool)} is not granted to this agent. `find_tools` lists what is."
             )
-            raise Refusal("refused", "not granted", message)
+            raise CallRefused("refused", "not granted", message)
         _check_arguments(call)
         return granted.tools[call.tool]
 
     def admit(self, call: ToolCall) -> tuple[Grant, Json | None]:
-        """The grant, and the arguments to send once they are within its limits. Raises Refusal."""
+        """The grant, and the arguments to send once they are within its limits. Raises CallRefused."""
         grant = self.grant_for(call)
         verdict = judge(grant.terms, call.arguments or {}, self._grants.at_start.root)
         if verdict.word == "refused":
             message = f"{quote(call.tool)} is refused: {verdict.reason}. Nothing ran."
-            raise Refusal("refused", verdict.summary, message)
+            raise CallRefused("refused", verdict.summary, message)
         return grant, None if call.arguments is None else verdict.arguments
 
     def definition_for(self, call: ToolCall, grant: Grant) -> Definition:
-        """The tool's definition, if it can be called as its server lists it. Raises Refusal."""
+        """The tool's definition, if it can be called as its server lists it. Raises CallRefused."""
         if reason := self.why_withheld(call.tool, grant):
-            raise Refusal("withheld", reason, f"{quote(call.tool)} is withheld: {reason}.")
+            raise CallRefused("withheld", reason, f"{quote(call.tool)} is withheld: {reason}.")
         listed = self._upstreams[grant.server].tools[grant.name]
         if call.route != DIRECT and self.is_only_direct(listed):
-            raise Refusal(
+            raise CallRefused(
                 decision="refused",
                 reason="offered only directly",
                 message=f"Call {quote(call.tool)} directly, so that the host can ask the user. "
@@ -117,16 +117,16 @@ class Judge:
 
 def _check_arguments(call: ToolCall) -> None:
     if call.stray_keys:
-        raise Refusal(
+        raise CallRefused(
             decision="refused",
             reason="arguments are in the wrong place",
             message=f"`{CALL_TOOL}` takes only `name` and `arguments`, not "
             f"{listing(call.stray_keys)}. Put the tool's parameters in `arguments`. Nothing ran.",
         )
     if not isinstance(call.arguments, dict | None):
-        raise Refusal(
+        raise CallRefused(
             "refused", "arguments are not an object", "`arguments` must be a JSON object."
         )
     if is_deeper([call.arguments, call.meta], _DEEPEST_ARGUMENTS):
         message = f"`arguments` may be nested {_DEEPEST_ARGUMENTS} levels deep at most."
-        raise Refusal("refused", "arguments are nested too deeply", message)
+        raise CallRefused("refused", "arguments are nested too deeply", message)

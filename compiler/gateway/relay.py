@@ -15,7 +15,7 @@ from ..client.messages import Json
 from ..client.session import Caller, McpSession, relayed
 from ..hosts.mcp.facts import FIND_TOOLS
 from ..model.words import quote
-from .calls import DIRECT, Refusal, ToolCall, error_result, read_call, text_result
+from .calls import DIRECT, CallRefused, ToolCall, error_result, read_call, text_result
 from .consent import require_consent, what_is_agreed
 from .decisions import DecisionLog, LoggedCall
 from .grants import Grant, Grants
@@ -81,7 +81,7 @@ class Relay:
             if (call.route, call.tool) == (DIRECT, FIND_TOOLS):
                 return await self._find(call, logged)
             return await self._forward(call, caller, logged)
-        except Refusal as refusal:
+        except CallRefused as refusal:
             logged.decide(refusal.decision, refusal.reason)
             return error_result(str(refusal))
         except MCPError:
@@ -139,7 +139,7 @@ class Relay:
             if grant.asks and agreed != what_is_agreed(arguments):
                 reason = "what a person must agree to changed while it waited"
                 message = f"{quote(call.tool)} did not run: {reason}. Call it again."
-                raise Refusal("refused", reason, message)
+                raise CallRefused("refused", reason, message)
         definition = self._judge.definition_for(call, grant)
         if upstream.store:
             with _refusing_if_down(grant):
@@ -170,7 +170,7 @@ class Relay:
             answer = await caller.ask(name_the_asker(server, question))
             try:
                 self._judge.grant_for(call)
-            except Refusal as refusal:
+            except CallRefused as refusal:
                 raise ServerDown(f"the answer was not passed on: {refusal.reason}") from None
             return answer
 
@@ -199,4 +199,4 @@ def _refusing_if_down(grant: Grant) -> Iterator[None]:
         yield
     except ServerDown as failure:
         message = f"Server {quote(grant.server)} is not available: {failure}."
-        raise Refusal("unavailable", str(failure), message) from None
+        raise CallRefused("unavailable", str(failure), message) from None

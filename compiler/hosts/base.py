@@ -43,14 +43,6 @@ class Live(NamedTuple):
         return at._replace(line=line) if line else at
 
 
-class Audit(NamedTuple):
-    """What is wrong around a surface. `surface` is the one to prove, if the surroundings change it."""
-
-    findings: Sequence[Finding] = ()
-    stores: Sequence[Path] = ()
-    surface: Surface | None = None
-
-
 class Installation(NamedTuple):
     """What `apply` does in one body. Most callers want one part, so each may be a generator.
 

@@ -11,7 +11,7 @@ from ...model import ids
 from ...model.findings import Finding, Location
 from ...model.permissions import ServerEntry
 from ...model.words import quote
-from ..base import Audit, Live
+from ..base import Live
 from .beside import finding_about
 from .host_surface import gaps_that_matter, under_permissions
 from .installed import InstalledHost, artifact_of, command_words, installed_hosts, location_of
@@ -21,7 +21,8 @@ from .server_entries import field
 _REFERENCE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w*)")
 
 
-def audit(body: Body, live: Live) -> Audit:
+def audit(body: Body, live: Live) -> Live:
+    """Adds to an artifact's surface what the hosts' files on disk make of it."""
     hosts = installed_hosts(body)
     findings: list[Finding] = []
     raw_stores: dict[tuple[Path, str], Path | None] = {}
@@ -42,10 +43,10 @@ def audit(body: Body, live: Live) -> Audit:
     root = body.layout.artifacts.parent
     stores = [store_of(server.name, server.written, root) for server in live.surface.servers]
     by_host = {host.name: host.permissions for host in hosts}
-    return Audit(
+    return live._replace(
         findings=list(dict.fromkeys([*unreadable, *about_agent])),
         stores=list(filter(None, [*stores, *raw_stores.values()])),
-        surface=under_permissions(live.surface, by_host) if hosts else None,
+        surface=under_permissions(live.surface, by_host) if hosts else live.surface,
     )
 
 

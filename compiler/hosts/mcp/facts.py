@@ -19,14 +19,3 @@ class OwnTools(NamedTuple):
 OWN_TOOLS = OwnTools(**read_facts("gateway"))
 FIND_TOOLS: str = OWN_TOOLS.find["name"]
 CALL_TOOL: str = OWN_TOOLS.call["name"]
-
-
-class _Host(NamedTuple):
-    config: str
-
-
-def hosts() -> dict[str, _Host]:
-    """The file that gets the gateway's entry, for each host."""
-    from .coding_hosts import HOST_NAMES, host_named, place_of_gateway
-
-    return {name: _Host(place_of_gateway(host_named(name)).file) for name in HOST_NAMES}

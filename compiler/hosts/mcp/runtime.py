@@ -27,7 +27,8 @@ from ..base import Installation, Live, Sessions
 from ..read_back import with_skill_needs
 from ..skills import how_to_call
 from ..tokens import declaration, declared_tokens, tokens_in
-from .facts import ENTRY_NAME, GATEWAY, OWN_TOOLS, hosts
+from .coding_hosts import hosts_of, place_of_gateway
+from .facts import ENTRY_NAME, GATEWAY, OWN_TOOLS
 from .host_assumptions import assumptions
 from .host_restrict import host_faults, restrict_to_hosts
 from .restrict import reserved_names, restrict
@@ -108,7 +109,7 @@ class Gateway:
         return assumptions(subjects, live)
 
     def config_files(self, body: Body) -> list[Path]:
-        return [body.folder / hosts()[name].config for name in body.agent.hosts]
+        return [body.folder / place_of_gateway(host).file for _, host in hosts_of(body.agent)]
 
     def install(self, body: Body, files: Files, take_over: bool) -> Installation:
         from .take_over import advice, ways_round
@@ -128,9 +129,7 @@ class Gateway:
             folder=body.artifact,
             places={file: Location(shown(body.artifact / file)) for file in artifact},
         )
-        found = audit(body, live)
-        surface = found.surface or live.surface
-        return live._replace(surface=surface, findings=found.findings, stores=found.stores)
+        return audit(body, live)
 
     def restart_hint(self, body: Body, deployed: bool) -> str:
         names = ", ".join(body.agent.hosts) or "its host"

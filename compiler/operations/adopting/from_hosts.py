@@ -1,7 +1,6 @@
 """`amac init --from`: a policy that keeps what some hosts' configs give today."""
 
 import os
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,11 +18,11 @@ from ...model.host_tools import SHELL
 from ...model.permissions import Permission, Permissions
 from ...model.surface import Names
 from ...model.words import count, listing, quote
+from ...proof.doors.of_terms import doors_round_asks
 from ...proof.prove import Proof
 from ..locate import locate
 from .drafts import prove_draft
 from .host_policy_text import HostedDraft, hosted
-from .private_values import save_values
 from .servers import Importer, Use
 
 
@@ -49,7 +48,7 @@ def draft_policy(
     seconds: float,
     progress: Callable[[str], None],
 ) -> HostedPolicy:
-    """Starts each server once, and writes nothing but their private values."""
+    """Starts each server once, and writes nothing."""
     require_sdk()
     root = Path(os.path.abspath(policy_file.parent))
     files = {}
@@ -76,7 +75,6 @@ def draft_policy(
     notes.append(
         "every tool was classed `agent`, and its effect is the server's own word: review them"
     )
-    save_values(root, importer.values)
     return HostedPolicy(
         files=files,
         values=importer.values,
@@ -152,10 +150,10 @@ def _can_enforce(host: str, rule: Permission) -> bool:
 
 def _with_open_doors(drafts: Sequence[HostedDraft], proof: Proof) -> Iterator[HostedDraft]:
     """Names in each draft the tools that go round its `ask` today, so that the proof prints them."""
-    doors: dict[str | None, Names] = defaultdict(frozenset)
-    for finding in proof.findings:
-        if line := re.search(r"`trusted: \[(.*)\]`", finding.help or ""):
-            doors[finding.agent] |= frozenset(line[1].split(", "))
+    doors = {}
+    for peers, subjects in proof.graph.subjects.items():
+        for subject in subjects:
+            doors[subject.agent.name] = doors_round_asks(peers, proof.graph)
     return (draft._replace(trusted=doors.get(draft.name, frozenset())) for draft in drafts)
 
 

@@ -85,9 +85,11 @@ def _from_hosts(
         message = f"there is no host's config with servers here, and no `{TEAM_FILE.name}`"
         raise CannotRun(message, "name a config with `--from`, or a team file with `--team`")
     from .from_hosts import draft_policy
+    from .private_values import save_values
 
     draft = draft_policy(configs, policy_file, seconds, progress)
     _compiled(paths._replace(policy=policy_file), draft.files)
+    save_values(policy_file.absolute().parent, draft.values)
     _create_all(draft.files)
     return Init(
         files=list(map(shown, draft.files)),

@@ -39,15 +39,23 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
         if doors:
             yield _finding(limit, doors, peers, graph)
     for ask in dict.fromkeys(role.asks.values()):
-        protected = protects.of_ask(ask)
-        doors = finder.open_doors(peers, protected)
-        asked = [
-            tool for what, tools in protected.items() if what.kind == "files" for tool in tools
-        ]
-        for tool in _kept_to_less(doors, asked, peers, graph):
-            del doors[tool]
-        if doors:
+        if doors := _doors_round(ask, peers, graph):
             yield _finding(ask, doors, peers, graph)
+
+
+def doors_round_asks(peers: Peers, graph: Graph) -> Names:
+    """The tools that go round any `ask` of the role."""
+    asks = dict.fromkeys(peers.role.asks.values())
+    return frozenset(door for ask in asks for door in _doors_round(ask, peers, graph))
+
+
+def _doors_round(ask: Statement, peers: Peers, graph: Graph) -> OpenDoors:
+    protected = graph.once(_Protection).of_ask(ask)
+    doors = graph.once(DoorFinder).open_doors(peers, protected)
+    asked = [tool for what, tools in protected.items() if what.kind == "files" for tool in tools]
+    for tool in _kept_to_less(doors, asked, peers, graph):
+        del doors[tool]
+    return doors
 
 
 def _kept_to_less(doors: OpenDoors, asked: list[str], peers: Peers, graph: Graph) -> list[str]:
