@@ -41,7 +41,8 @@ class CommandTable:
     def rule(self, text: str) -> CommandRule:
         """A line of `commands`, such as `rm -rf`, with every spelling of its words and flags."""
         words = shlex.split(text)
-        names, name = [], ""
+        names: list[list[str]] = []
+        name = ""
         for word in words:
             if not word.startswith("-"):
                 name = f"{name} {word}" if name else os.path.basename(word)

@@ -9,13 +9,15 @@ _LENIENT_FIRST = ("allowed", "asks", "refused")
 class Answer(NamedTuple):
     """`statement` is the one that decides, such as `commands.deny: git push`, if there is one.
 
-    `command` names the deciding command, with none of its arguments.
+    `command` names the deciding command, with none of its arguments. An allowed call is left to
+    the host's own prompts, unless the role `approves` it.
     """
 
     word: Literal["allowed", "asks", "refused"]
     reason: str
     statement: str = ""
     command: str = ""
+    approves: bool = False
 
 
 class Unclear(Exception):
@@ -24,4 +26,8 @@ class Unclear(Exception):
 
 def strictest(answers: Iterable[Answer]) -> Answer:
     """Among equally strict answers, the first that a statement decides."""
-    return max(answers, key=lambda each: (_LENIENT_FIRST.index(each.word), bool(each.statement)))
+
+    def weight(answer: Answer) -> tuple[int, bool, bool]:
+        return _LENIENT_FIRST.index(answer.word), answer.approves, bool(answer.statement)
+
+    return max(answers, key=weight)

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from ..model.limits import Limit, Terms, is_on_host, today
 from ..model.words import listing, quote
+from .answer import Unclear
 from .paths import (
     Place,
     UnclearPath,
@@ -19,6 +20,7 @@ from .paths import (
     places_meant,
     refuse_wildcards,
 )
+from .web import host_and_port
 
 Cause = Literal[
     "not-granted",
@@ -32,15 +34,7 @@ Cause = Literal[
 # A call with one of these faults is refused whatever the limits allow, so it shows nothing of them.
 MALFORMED: tuple[Cause, ...] = ("undeclared-argument", "missing-argument", "wrong-type")
 
-# Only what every parser reads alike: no user name, escape or space before the path.
-_URL = re.compile(
-    r"(?P<scheme>https?)://(?P<host>[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])\.?"
-    r"(:(?P<port>[0-9]{1,5}))?([/?#].*)?",
-    re.IGNORECASE | re.ASCII,
-)
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-_NOT_IN_A_URL = re.compile(r"[\s\\\x00-\x1f\x7f]")
 
 # Paths are made absolute, so they are checked after the conditions on the value as it was given.
 # `under` comes first, so that no refusal tells where a link out of the folder leads.
@@ -174,14 +168,13 @@ def _not_under(value: Any, limit: Limit, root: str) -> str:
 
 
 def _on_a_host(value: Any, limit: Limit, root: str) -> Any:
-    url = _URL.fullmatch(_text(value))
-    if url is None or _NOT_IN_A_URL.search(value):
-        raise OutsideTerms("unclear-value", f"{quote(value)} is not a plain http or https URL")
-    port = int(url["port"] or _DEFAULT_PORTS[url["scheme"].lower()])
-    if not any(is_on_host(f"{url['host'].lower()}:{port}", each) for each in limit.values):
-        raise OutsideTerms(
-            "outside-limit", f"{quote(value)} is on {quote(url['host'])}, port {port}"
-        )
+    try:
+        host, port = host_and_port(_text(value))
+    except Unclear:
+        message = f"{quote(value)} is not a plain http or https URL"
+        raise OutsideTerms("unclear-value", message) from None
+    if not any(is_on_host(f"{host}:{port}", each) for each in limit.values):
+        raise OutsideTerms("outside-limit", f"{quote(value)} is on {quote(host)}, port {port}")
     return value
 
 

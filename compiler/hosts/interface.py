@@ -7,8 +7,11 @@ a shared table would prove itself.
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
+from ..enforce.answer import Answer
+from ..enforce.call import Call
+from ..model.boundaries import Boundary
 from ..model.permissions import Permission, Permissions, Scope
 from ..model.setting import Setting
 
@@ -40,7 +43,7 @@ class Disk(Protocol):
 class Refusal(NamedTuple):
     """A rule that a host cannot enforce. `reason` is a sentence for the user."""
 
-    rule: Permission
+    rule: Permission | Boundary
     reason: str
 
 
@@ -65,4 +68,19 @@ class Host(Protocol):
 
     def read(self, folder: Path, disk: Disk) -> Permissions:
         """The permissions that it gives in this folder, whoever wrote the files. Never raises."""
+        ...
+
+
+class HostHook(Protocol):
+    """A host that can run the guard has a module `hook` with these functions.
+
+    The guard imports it before every tool call, so it and its package import almost nothing.
+    """
+
+    def parse_call(self, event: dict[str, Any]) -> Call:
+        """Raises ValueError if the hook's input is malformed."""
+        ...
+
+    def reply(self, answer: Answer, call: Call, event: dict[str, Any]) -> dict[str, Any] | None:
+        """The hook's output, or None to leave the call to the host."""
         ...

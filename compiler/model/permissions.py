@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from .boundaries import Boundary, Hook, Sandbox
 from .findings import Finding, Location
 from .server import Server
 
@@ -98,6 +99,7 @@ class ServerBlock(NamedTuple):
 class Permissions:
     """An agent's rules and servers, and those of each helper that it may start.
 
+    `write` takes the `boundaries`, and `read` gives what holds them, the `hook` and the `sandbox`.
     Only `read` gives the last three. `unreadable` has a finding for each file that could not be
     read, and so could hold anything.
     """
@@ -105,6 +107,9 @@ class Permissions:
     rules: tuple[Permission, ...] = ()
     servers: tuple[ServerEntry, ...] = ()
     helpers: Mapping[str, "Permissions"] = field(default_factory=dict)
+    boundaries: tuple[Boundary, ...] = ()
+    hook: Hook | None = None
+    sandbox: Sandbox | None = None
     blocks: tuple[ServerBlock, ...] = ()
     gaps: tuple[Gap, ...] = ()
     unreadable: tuple[Finding, ...] = ()

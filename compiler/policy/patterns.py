@@ -17,7 +17,7 @@ def path_pattern(text: str) -> Pattern:
     if line in ("/", "."):
         return {"text": text, "root": root, "regex": ""}
     [found] = GitIgnoreSpec.from_lines([line]).patterns
-    if not found.include or ".." in line.split("/"):
+    if found.regex is None or not found.include or ".." in line.split("/"):
         raise ValueError("it matches no path")
     pattern: Pattern = {"text": text, "root": root, "regex": found.regex.pattern}
     if not set(line) & set("*?[\\"):

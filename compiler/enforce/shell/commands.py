@@ -89,7 +89,8 @@ class Commands:
         if usage.does == "shell":
             lines = usage.texts("line")
             return self._inner_line(lines[0], folder) if lines else []
-        words, found = list(usage.values["command"]), []
+        words = list(usage.values["command"])
+        found: list[Answer] = []
         while usage.name == "env" and words and (name := _ASSIGNMENT.match(words[0].text or "")):
             found += self.setting(name[1], exported=True)
             del words[0]

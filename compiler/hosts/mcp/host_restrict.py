@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...model import ids
 from ...model.findings import Finding, Location
 from ...model.host_tools import HOST_TOOLS
+from ...model.permissions import Permission
 from ...model.roles import Agent, Role, Statement
 from ...model.words import listing, nearest, quote
 from ..restrict import refuse
@@ -108,6 +109,7 @@ def _refusals(agent: Agent) -> Mapping[tuple[str, str, str], list[str]]:
             tools[rule.decision, message, help].append(rule.tool)
     for name, host in hosts_of(agent):
         for rule, reason in host.write(wanted).refused:
+            assert isinstance(rule, Permission)
             message = f"runs on {name}, which cannot enforce `{rule.decision}` on {{}}"
             help = f"{reason}; remove it, or use another host"
             if rule.enforced_by == "gateway":

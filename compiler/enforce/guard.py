@@ -1,0 +1,69 @@
+"""The answer to a call under guard.json. The guard, the gateway, `explain` and `tests` all ask here."""
+
+import os
+from collections.abc import Iterator
+
+from .answer import Answer, Unclear, strictest
+from .call import Act, Call
+from .files import Files, contents
+from .guard_file import GuardFile, Rules
+from .shell.rules import CommandCatalog
+from .web import fetching
+
+
+def judge_call(call: Call, guard: GuardFile, body: str, home: str) -> Answer:
+    """The strictest answer of the agent's rules and of the calling helper's."""
+    every_rules = [guard["rules"]]
+    if call.helper in guard.get("helpers", {}):
+        every_rules.append(guard["helpers"][call.helper])
+    answers = [Answer("allowed", "no rule objects to it")]
+    for rules in every_rules:
+        answers += _about_tool(call, rules)
+        files = Files(rules.get("files", {}), body, home)
+        for act in call.acts:
+            try:
+                answers += filter(None, _about(act, call.folder, rules, guard["catalog"], files))
+            except Unclear as doubt:
+                answers.append(Answer("asks", str(doubt)))
+    return strictest(answers)
+
+
+def _about_tool(call: Call, rules: Rules) -> Iterator[Answer]:
+    for name in (call.kind, call.tool):
+        decision = rules.get("tools", {}).get(name or "")
+        if decision == "deny":
+            yield Answer("refused", f"`{name}` is denied", f"deny: {name}")
+        elif decision == "ask":
+            yield Answer("asks", f"`{name}` needs a person", f"ask: {name}")
+
+
+def _about(
+    act: Act, folder: str, rules: Rules, catalog: CommandCatalog, files: Files
+) -> Iterator[Answer | None]:
+    if act.does == "run":
+        yield _running(act.target, folder, rules, catalog, files)
+    elif act.does == "fetch":
+        yield fetching(act.target, rules.get("web", []))
+    elif act.does == "search_web":
+        if "web" in rules:
+            yield Answer("refused", "a role with `web` has no web search", "web")
+    else:
+        judge = files.reading if act.does in ("read", "read_all") else files.writing
+        path = os.path.join(folder, act.target)
+        yield judge(path)
+        if act.does in ("read_all", "write_all"):
+            yield from (judge(entry.path) for entry in contents(path, through_links=True))
+
+
+def _running(
+    line: str, folder: str, rules: Rules, catalog: CommandCatalog, files: Files
+) -> Answer | None:
+    """A role with no `commands` approves no line, and objects only by its other statements."""
+    from .shell.line import judge_line
+
+    answer = judge_line(line, folder, rules.get("commands", {}), catalog, files)
+    if "commands" in rules:
+        return answer._replace(approves=answer.word == "allowed")
+    if answer.word == "refused" or (answer.word == "asks" and answer.statement):
+        return answer
+    return None
