@@ -21,6 +21,7 @@
 # starts     Flags after which another command follows.
 # takes_lines, appends, shows_history
 #            It runs an argument as a line; adds arguments from its input; can show any tracked file.
+# fetches    It connects to each URL among its operands.
 # changes_input  It writes back each file that it reads.
 # when       Keys that change if any of some flags is given.
 # caches     Folders that a sandbox must let it write.
@@ -52,7 +53,7 @@ commands:
   tr: {does: reads, style: leading, flags: -c -d -s -t}
   stat: {does: reads, flags: -L -t -c= --format= --printf=}
   du: {does: reads, flags: -a -b -c -h -k -m -s -x -d= --max-depth= --exclude= --apparent-size}
-  df: {does: reads, flags: -h -i -k -T}
+  df: {does: reads, operands: [read...], flags: -h -i -k -T}
   ls:
     does: reads
     flags: -1 -a -A -c -C -d -F -g -G -h -i -l -L -n -o -p -r -R -s -S -t -u -U -v -X -I= --all --almost-all
@@ -82,7 +83,12 @@ commands:
   uniq: {does: reads, operands: [read], flags: -c -d -i -u -f= -s= -w= --count}
   comm: {does: reads, operands: [read...], flags: -1 -2 -3}
   cmp: {does: reads, operands: [read...], flags: -b -l -s}
+  column: {does: reads, operands: [read...], flags: -t -x -c= -s=}
   base64: {does: reads, operands: [read], flags: -d -w= --decode}
+  xxd: {does: reads, style: words, operands: [read], flags: -p -c= -g= -l= -s=}
+  hexdump: {does: reads, operands: [read...], flags: -c -C -v -x -n= -s=}
+  cksum: {does: reads, operands: [read...], flags: ""}
+  sha512sum: {does: reads, operands: [read...], flags: -b}
   md5sum: {does: reads, operands: [read...], flags: -b}
   sha1sum: {does: reads, operands: [read...], flags: -b}
   sha256sum: {does: reads, operands: [read...], flags: -b}
@@ -287,12 +293,13 @@ commands:
     same: [-n --no-verify, -a --all]
   git push:
     also: [git send-pack]
+    fetches: true
     unsafe: --exec= --receive-pack=
     same: [-f --force --force-with-lease --mirror +*, "-d --delete --prune :*"]
-  git fetch: {unsafe: --upload-pack=}
-  git pull: {unsafe: --upload-pack=}
-  git ls-remote: {unsafe: --upload-pack= --exec=}
-  git clone: {unsafe: -u= -c= --upload-pack= --config= --template=}
+  git fetch: {fetches: true, unsafe: --upload-pack=}
+  git pull: {fetches: true, unsafe: --upload-pack=}
+  git ls-remote: {fetches: true, unsafe: --upload-pack= --exec=}
+  git clone: {fetches: true, unsafe: -u= -c= --upload-pack= --config= --template=}
   git checkout: {same: [-f --force]}
   git clean: {same: [-f --force]}
   git rebase: {unsafe: -x= --exec=, takes_lines: true, starts: [-x, --exec]}
@@ -312,8 +319,8 @@ commands:
   gh repo create: {also: [gh repo new]}
 
   # Other programs.
-  curl: {unsafe: -K= -o= -O -T= --config= --output= --upload-file=}
-  wget: {unsafe: -e= -O= --execute= --output-document= --use-askpass=}
+  curl: {fetches: true, unsafe: -K= -o= -O -T= --config= --output= --upload-file=}
+  wget: {fetches: true, unsafe: -e= -O= --execute= --output-document= --use-askpass=}
   make: {also: [gmake], operands: [script...], risky: "=", unsafe: -C= -E= -f= --directory= --eval= --file= --makefile=}
   tar: {unsafe: -F= -I= --checkpoint-action= --info-script= --rsh-command= --to-command= --use-compress-program=}
   perl: {does: interprets}
@@ -330,7 +337,7 @@ commands:
   ruff: {unsafe: -o= --cache-dir= --output-file=}
   mypy: {unsafe: --cache-dir= --junit-xml= --python-executable=}
   pip: {also: [pip3], caches: [~/.cache/pip/]}
-  pip install: {unsafe: -t= --prefix= --python= --root= --target=}
+  pip install: {fetches: true, unsafe: -t= --prefix= --python= --root= --target=}
   uv: {caches: [~/.cache/uv/]}
   uv run: {does: starts}
   uv tool run: {does: starts}
@@ -345,7 +352,7 @@ commands:
   deno: {does: evaluates}
   bun: {does: interprets}
   npm: {unsafe: --node-options= --prefix= --script-shell= --userconfig=, caches: [~/.npm/]}
-  npm install: {also: [npm i, npm add, npm in, npm isntall], unsafe: &npm --git= --node-options= --prefix= --script-shell= --userconfig=}
+  npm install: {fetches: true, also: [npm i, npm add, npm in, npm isntall], unsafe: &npm --git= --node-options= --prefix= --script-shell= --userconfig=}
   npm uninstall: {also: [npm remove, npm rm, npm r, npm un, npm unlink], unsafe: *npm}
   npm test: {also: [npm t, npm tst], unsafe: *npm}
   npm run: {also: [npm run-script], unsafe: *npm}

@@ -6,26 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from amac.catalog.commands import CommandTable, built_in_commands
-from amac.enforce.files import Files
-from amac.enforce.shell.line import judge_line
-from amac.policy.patterns import path_pattern
-from support import VECTORS, git, read_json, upstream, write
-
-SPELLINGS = read_json(VECTORS / "shell-spellings.json")
-TABLE = CommandTable(**built_in_commands())
-CATALOG = TABLE.for_guard()
-
-
-def judge_under(role):
-    files = {key: list(map(path_pattern, texts)) for key, texts in role.get("files", {}).items()}
-    files |= {key: [files[key]] for key in files.keys() & {"read", "write"}}
-    rules = {
-        key: texts if key == "otherwise" else list(map(TABLE.rule, texts))
-        for key, texts in role["commands"].items()
-    }
-    held = Files(files, os.getcwd(), os.path.expanduser("~"))
-    return lambda line: judge_line(line, os.getcwd(), rules, CATALOG, held)
+from differential import lines as generated
+from roles import SPELLINGS, judge_under
+from support import git, upstream, write
 
 
 @pytest.fixture
@@ -81,6 +64,7 @@ REFUSED = [
     "sed -e s/a/b/ -i README.md",
     "cat .ENV",
     "ruff check .env",
+    "npm install https://example.com/a.tgz",
 ]
 ASKS = [
     "sed 's/a/b/w README.md' src/app.py",
@@ -114,6 +98,10 @@ ASKS = [
     "cp README.md tests/-n",
     "echo > tests/new.py; cat tests/*.py",
     "ls\r#$(id)",
+    "mkdir src/.git",
+    "echo 'gitdir: x' > src/.GIT",
+    "echo ref > src/HEAD; git -C src log",
+    "x=src/a; cat $x:h",
 ]
 ALLOWED = [
     "grep -rn test_it tests",
@@ -151,6 +139,21 @@ def test_git_adds_all_only_once_it_ignores_what_is_hidden(judge):
     assert judge("git add -f .env").word == "refused"
 
 
+def test_git_asks_in_a_folder_that_it_would_take_for_a_repository(judge):
+    git("init")
+    assert judge("git -C src status").word == "allowed"
+    write("src/HEAD", "ref: refs/heads/main")
+    assert judge("git -C src status").word == "asks"
+    assert judge("cd src/generated && git log").word == "asks"
+    assert judge("git status").word == "allowed"
+
+
+def test_a_file_on_the_path_is_not_written_unasked(judge, monkeypatch):
+    assert judge("echo id > src/cat").word == "allowed"
+    monkeypatch.setenv("PATH", f"src:{os.environ['PATH']}")
+    assert judge_under(SPELLINGS["role"])("echo id > src/cat").word == "asks"
+
+
 def test_an_allowed_interpreter_runs_files_and_a_trusted_one_code():
     lines = ["python3 run.py", "python3 -c 'print(1)'", "echo 1 | python3", "python3 /dev/stdin"]
     allowed = judge_under({"commands": {"allow": ["python3"]}})
@@ -182,3 +185,14 @@ def test_nine_in_ten_of_an_agents_commands_run_unasked():
     judge = judge_under({"files": {"hidden": [".env"], "write": ["."]}, "commands": commands})
     words = [judge(line).word for line in lines]
     assert words[:1400].count("allowed") >= 1260
+
+
+def test_bash_does_only_what_was_judged():
+    counts, faults = generated.run_cases(range(150))
+    assert faults == []
+    assert counts["allowed"] > 40
+
+
+def test_the_generated_lines_find_a_substitution_that_is_not_judged(monkeypatch):
+    monkeypatch.setattr("amac.enforce.shell.line._Walk._nested", lambda self, node, state: None)
+    assert generated.run_cases(range(60))[1]

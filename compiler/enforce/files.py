@@ -2,7 +2,9 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NotRequired, TypedDict
 
 from .answer import Answer, Unclear
@@ -73,6 +75,12 @@ class Files:
         if pattern := self._first_match(self.rules.get("own", []), names):
             reason = f"`{self.shown(written)}` holds rules of the agent's own"
             return Answer("asks", reason, f"own rules: {pattern['text']}")
+        if any(".git" in name.lower().split("/") for name in map(self.shown, names)):
+            reason = f"`{self.shown(written)}` belongs to git, whose settings can start programs"
+            return Answer("asks", reason, "own rules: .git")
+        if self._is_program(link) or self._is_program(real):
+            reason = f"`{self.shown(written)}` would change a command, or amac itself"
+            return Answer("asks", reason, "own rules: programs")
         return None
 
     def is_outside(self, path: str) -> bool:
@@ -81,6 +89,19 @@ class Files:
 
     def shown(self, path: str) -> str:
         return os.path.relpath(path, self.body) if is_inside(path, self.body) else path
+
+    def _is_program(self, path: str) -> bool:
+        """Whether a file is on `PATH` or in the Python environment that runs the guard."""
+        on_path, installed = self._program_folders
+        in_folder = path in on_path or os.path.dirname(path) in on_path
+        return in_folder or any(is_inside(path, folder) for folder in installed)
+
+    @cached_property
+    def _program_folders(self) -> tuple[set[str], list[str]]:
+        on_path = {os.path.realpath(os.path.join(self.body, each)) for each in os.get_exec_path()}
+        package = os.path.dirname(os.path.dirname(__file__))
+        installed = [package, *filter(lambda each: each.endswith("-packages"), sys.path)]
+        return on_path - {self.body}, list(map(os.path.realpath, installed))
 
     def _refusal(self, path: str, cause: str, key: str, patterns: list[Pattern]) -> Answer:
         texts = ", ".join(pattern["text"] for pattern in patterns)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ..answer import Answer, Unclear
+from ..web import fetching
 from . import tools
 from .matching import matches_narrowly, matches_widely
 from .paths import LinePaths
@@ -26,11 +27,13 @@ class Commands:
         rules: CommandRules,
         catalog: CommandCatalog,
         paths: LinePaths,
+        web: list[list[str]],
         inner_line: Callable[[str, str], list[Answer]],
     ) -> None:
         self._rules = rules
         self._catalog = catalog
         self._paths = paths
+        self._web = web
         self._inner_line = inner_line
 
     def unlisted(self, reason: str) -> Answer:
@@ -75,6 +78,7 @@ class Commands:
             return inner
         found += self._behind_it(usage, folder)
         found.append(self._permission(usage, folder))
+        found += self._addresses(usage)
         try:
             for answer in self._paths.of_command(usage, folder):
                 found.append(answer)
@@ -150,6 +154,12 @@ class Commands:
         rules = [rule for key in keys for rule in lists[key] if matches_narrowly(rule, usage)]
         rules = [rule for rule in rules if not (by_name and rule["words"] == ["*"])]
         return max(rules, key=lambda rule: len(rule["words"]), default=None)
+
+    def _addresses(self, usage: Usage) -> Iterator[Answer]:
+        """Holds to `web` each URL that a command shows it will fetch."""
+        if usage.entry.get("fetches"):
+            urls = [word.text for word in usage.operands if "://" in (word.text or "")]
+            yield from filter(None, (fetching(str(url), self._web) for url in urls))
 
     def _hidden_operands(self, usage: Usage, folder: str) -> Iterator[Answer]:
         """What a program does with an argument is not known, but a hidden file is no business of its."""

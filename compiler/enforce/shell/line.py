@@ -37,10 +37,15 @@ class _Outcome(NamedTuple):
 
 
 def judge_line(
-    line: str, folder: str, rules: CommandRules, catalog: CommandCatalog, files: Files
+    line: str,
+    folder: str,
+    rules: CommandRules,
+    catalog: CommandCatalog,
+    files: Files,
+    web: list[list[str]] | None = None,
 ) -> Answer:
     """The strictest answer for any part of the line, which starts in that folder."""
-    walk = _Walk(rules, catalog, files)
+    walk = _Walk(rules, catalog, files, web or [])
     try:
         answers = walk.line(line, folder)
     except TooLarge as limit:
@@ -52,9 +57,11 @@ def judge_line(
 
 
 class _Walk:
-    def __init__(self, rules: CommandRules, catalog: CommandCatalog, files: Files) -> None:
+    def __init__(
+        self, rules: CommandRules, catalog: CommandCatalog, files: Files, web: list[list[str]]
+    ) -> None:
         self.paths = LinePaths(files)
-        self.commands = Commands(rules, catalog, self.paths, self.line)
+        self.commands = Commands(rules, catalog, self.paths, web, self.line)
         self.count = 0
         self._lines = 0
         self._text = ""

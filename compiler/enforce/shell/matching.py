@@ -24,7 +24,7 @@ def matches_narrowly(rule: CommandRule, usage: Usage) -> bool:
 def matches_widely(rule: CommandRule, usage: Usage) -> bool:
     """The program by any path or name, with the rule's other words and flags anywhere after it."""
     programs, *others = rule["names"]
-    if not _any_fits([os.path.basename(usage.program), usage.name.split()[0]], programs):
+    if not _any_fits([os.path.basename(usage.program), usage.name.split(" ")[0]], programs):
         return False
     if others and usage.subcommand and not _any_fits([usage.subcommand], others[0]):
         return False

@@ -26,6 +26,7 @@ class LinePaths:
         self._copied: list[str] = []
         self._changes_links = False
         self._relies_on_ignoring = False
+        self._runs_git = False
 
     def of_command(self, usage: Usage, folder: str) -> Iterator[Answer]:
         for other in usage.texts("folder"):
@@ -35,6 +36,9 @@ class LinePaths:
             texts = [text for kind in kinds for text in usage.texts(kind)]
             return [os.path.join(folder, text) for text in texts]
 
+        if usage.name.startswith("git "):
+            self._runs_git = True
+            _refuse_bare_repository(folder)
         depth = usage.entry.get("depth")
         for path in paths("input"):
             yield from self.reading(path)
@@ -156,6 +160,8 @@ class LinePaths:
             yield "the line changes a symbolic link, which may change where its other paths lead"
         if self._relies_on_ignoring and any(path.endswith("ignore") for path in self._written):
             yield "the line changes which files are ignored"
+        if self._runs_git and any(os.path.basename(path) == "HEAD" for path in self._created):
+            yield "the line makes a file `HEAD`, which git could take for a repository"
         for path in self._created:
             if any(path != source and is_inside(path, source) for source in self._copied):
                 yield "the line fills a folder, and copies or moves it"
@@ -167,3 +173,12 @@ class LinePaths:
             parts = {part for pattern in self.globs for part in pattern.split("/")}
             if any(matching(names, part) for part in parts):
                 yield "the line makes a file that one of its patterns could match"
+
+
+def _refuse_bare_repository(folder: str) -> None:
+    """Git takes a folder with a `HEAD` for a repository, and obeys a `config` that anyone could write."""
+    folder = os.path.realpath(folder)
+    while folder != "/" and not os.path.exists(os.path.join(folder, ".git", "HEAD")):
+        if os.path.lexists(os.path.join(folder, "HEAD")):
+            raise Unclear(f"git would take its settings from `{folder}`, which has a `HEAD`")
+        folder = os.path.dirname(folder)

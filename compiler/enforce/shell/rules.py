@@ -39,6 +39,7 @@ class Entry(TypedDict, total=False):
     appends: bool
     changes_input: bool
     shows_history: bool
+    fetches: bool
     has_subcommands: bool
     when: "dict[str, Entry]"
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from .tools import Node
@@ -82,9 +83,14 @@ class Expander(NamedTuple):
         if first.startswith("~/") or (first == "~" and len(parts) == 1):
             pieces.append(_Piece(self.home, quoted=True))
             parts = [{"Type": "Lit", "Value": first[1:]}, *parts[1:]]
+        return [*pieces, *self._parts(parts, state, quoted=False)]
+
+    def _parts(self, parts: list[Node], state: State, quoted: bool) -> Iterator[_Piece]:
+        for part, following in pairwise(parts):
+            if part.get("Short") and re.match(r"\[|:[A-Za-z&]", following.get("Value", "")):
+                self.unclear("zsh reads what follows a variable as a part of it")
         for part in parts:
-            pieces += self._part(part, state, quoted=False)
-        return pieces
+            yield from self._part(part, state, quoted)
 
     def _part(self, part: Node, state: State, quoted: bool) -> Iterator[_Piece]:
         kind = part["Type"]
@@ -94,8 +100,7 @@ class Expander(NamedTuple):
             text = part.get("Value", "")
             yield _Piece(_unescaped(text) if part.get("Dollar") else text, quoted=True)
         elif kind == "DblQuoted" and not part.get("Dollar"):
-            for inner in part.get("Parts", []):
-                yield from self._part(inner, state, quoted=True)
+            yield from self._parts(part.get("Parts", []), state, quoted=True)
         elif kind == "ParamExp" and part.keys() <= _PLAIN_FIELDS:
             yield self._variable(part["Param"]["Value"], state, quoted)
         elif kind == "CmdSubst" and not (part.get("TempFile") or part.get("ReplyVar")):
