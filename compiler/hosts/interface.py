@@ -31,7 +31,12 @@ class ConfigFile(NamedTuple):
 
 
 class Disk(Protocol):
-    """The files that `read` sees: the real ones, or only those that `write` would make."""
+    """The files that `read` sees: the real ones, or only those that `write` would make.
+
+    Only with one that `is_real` may `read` look at this machine, as for a program that it needs.
+    """
+
+    is_real: bool
 
     def find(self, folder: Path, pattern: str) -> Sequence[Path]: ...
 
@@ -56,14 +61,17 @@ class Written(NamedTuple):
 
 
 class Host(Protocol):
-    """A package with these functions is a host."""
+    """A host's package has a module `host` with these functions."""
 
     def config_files(self, folder: Path) -> Sequence[ConfigFile]:
         """Where it looks when it runs in this folder. A file wins over those after it."""
         ...
 
     def write(self, permissions: Permissions) -> Written:
-        """The settings that give these permissions, and the rules that it cannot enforce."""
+        """The settings that give these permissions, and the rules that it cannot enforce.
+
+        Given only a `hook`, it gives every setting that holds the hook's command.
+        """
         ...
 
     def read(self, folder: Path, disk: Disk) -> Permissions:
@@ -74,7 +82,7 @@ class Host(Protocol):
 class HostHook(Protocol):
     """A host that can run the guard has a module `hook` with these functions.
 
-    The guard imports it before every tool call, so it and its package import almost nothing.
+    The guard imports it before every tool call, so it imports almost nothing, and its package nothing.
     """
 
     def parse_call(self, event: dict[str, Any]) -> Call:

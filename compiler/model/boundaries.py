@@ -31,20 +31,22 @@ class Boundary(NamedTuple):
 class Hook(NamedTuple):
     """The guard, as a host starts it before a tool call.
 
-    `write` takes only `command`, whose paths start from the body unless they are absolute. From
-    `read`, `kinds` are the kinds of tool whose calls it sees, and blocks if it is missing or fails.
+    `command` is `amac guard ARTIFACT --host NAME`, where ARTIFACT starts from the body unless it is
+    absolute. `write` takes only that. From `read`, `kinds` are the kinds of tool whose calls the
+    guard judges, and `unseen` pairs a kind with each tool of it that is left on and is not judged.
     """
 
     command: tuple[str, ...]
     kinds: frozenset[str] = frozenset()
     sees_helpers: bool = False
+    unseen: tuple[tuple[str, str], ...] = ()
 
 
 class Sandbox(NamedTuple):
     """What no program that a host starts can get round.
 
-    `write` takes only `also_writable`, such as caches. From `read`, `sealed` has exactly the
-    patterns that the host's settings seal, as a policy writes them.
+    `write` takes only `also_writable`, such as caches. From `read`, `sealed` has what the host's
+    settings really seal, in a policy's syntax. Its `files.write` leaves out the temporary folder.
     """
 
     sealed: tuple[Boundary, ...] = ()

@@ -70,7 +70,8 @@ class Gap(NamedTuple):
 
     `denials` and `questions` are the tools whose `deny` or `ask` it undoes. One that `answers_gateway`
     undoes the gateway's questions too. One that `is_total` makes the host skip a project's file,
-    which matters to every agent.
+    which matters to every agent. One that `undoes_guard` or `undoes_sandbox` matters to an agent
+    that has one.
     """
 
     finding: Finding
@@ -78,6 +79,8 @@ class Gap(NamedTuple):
     questions: frozenset[str] = frozenset()
     answers_gateway: bool = False
     is_total: bool = False
+    undoes_guard: bool = False
+    undoes_sandbox: bool = False
 
 
 class ServerBlock(NamedTuple):
@@ -100,8 +103,9 @@ class Permissions:
     """An agent's rules and servers, and those of each helper that it may start.
 
     `write` takes the `boundaries`, and `read` gives what holds them, the `hook` and the `sandbox`.
-    Only `read` gives the last three. `unreadable` has a finding for each file that could not be
-    read, and so could hold anything.
+    Only `read` gives the last four. `lets_through` has a clause for each case in which those two
+    do not hold. `unreadable` has a finding for each file that could not be read, and so could hold
+    anything.
     """
 
     rules: tuple[Permission, ...] = ()
@@ -110,6 +114,7 @@ class Permissions:
     boundaries: tuple[Boundary, ...] = ()
     hook: Hook | None = None
     sandbox: Sandbox | None = None
+    lets_through: tuple[str, ...] = ()
     blocks: tuple[ServerBlock, ...] = ()
     gaps: tuple[Gap, ...] = ()
     unreadable: tuple[Finding, ...] = ()

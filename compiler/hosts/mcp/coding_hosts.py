@@ -28,6 +28,8 @@ class Habits(NamedTuple):
     folder_variable: str = ""
     # TOML files that hold nothing but amac's settings.
     own_files: Collection[str] = ()
+    # Whether it can run the guard before each call of a tool.
+    runs_guard: bool = False
     # Adds to a stored artifact's settings what an earlier release left out.
     upgrade: Callable[[Sequence[Setting]], Sequence[Setting]] = tuple
 
@@ -38,7 +40,10 @@ class CodingHost(Host, Protocol):
 
 def host_named(name: str) -> CodingHost:
     """Imports the host's package, so that a command pays only for the hosts that it uses."""
-    return cast(CodingHost, import_module(f"..{name.replace('-', '_')}", __package__))
+    package = import_module(f"..{name.replace('-', '_')}", __package__)
+    if hasattr(package, "HABITS"):
+        return cast(CodingHost, package)
+    return cast(CodingHost, import_module(".host", package.__name__))
 
 
 def hosts_of(agent: Agent) -> Iterator[tuple[str, CodingHost]]:

@@ -18,6 +18,8 @@ _LARGEST_CONFIG = 64 << 20
 
 
 class RealDisk:
+    is_real = True
+
     def find(self, folder: Path, pattern: str) -> list[Path]:
         names = sorted(glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True))
         return [folder / name for name in names if (folder / name).is_file()]
@@ -38,6 +40,7 @@ class PlannedDisk:
         self, folder: Path, settings: Iterable[Setting], below: Disk | None = None
     ) -> None:
         self._below = below
+        self.is_real = below is not None
         self._settings: dict[Path, list[Setting]] = {}
         for setting in settings:
             self._settings.setdefault(folder / setting.file, []).append(setting)
