@@ -49,7 +49,11 @@ class _Limit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Destination(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Where a call goes: a server, its name for the tool, and the definition that is pinned."""
+    """Where a call goes: a server, its name for the tool, and the definition that is pinned.
+
+    `paths`, `urls` and `roots` are the arguments that `files` and `web` bind. `effect` is written
+    only beside those, and is the strictest that the tool has.
+    """
 
     server: str
     name: str
@@ -59,6 +63,10 @@ class Destination(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     limits: tuple[_Limit, ...] = ()
     ask: bool = False
     until: date | None = None
+    paths: tuple[str, ...] = ()
+    urls: tuple[str, ...] = ()
+    roots: tuple[str, ...] = ()
+    effect: Literal["read", "write", "destructive"] = "destructive"
 
     @property
     def terms(self) -> Terms:

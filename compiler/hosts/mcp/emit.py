@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from ...model.catalog import Toolbox
+from ...model.catalog import EFFECTS, Toolbox
 from ...model.limits import AS_JSON, DEFAULT_FLOOR, Limit, Terms
 from ...model.roles import Agent, Role
 from ...model.server import STORE, uses
@@ -41,6 +41,8 @@ def _tools(role: Role, toolbox: Toolbox) -> tuple[list[str], dict[str, Any]]:
         destinations[name] = {"server": tool.catalog, "name": tool.local, "digest": tool.digest}
         if tool.marks:
             destinations[name]["marks"] = sorted(tool.marks)
+        if places := {kind: names for kind, names in tool.places.items() if names}:
+            destinations[name] |= places | {"effect": max(tool.effects, key=EFFECTS.index)}
         if name in role.tools_with_terms:
             destinations[name] |= _terms(role.terms(name, toolbox))
     tools = {

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ...catalog.identity import catalog_of
+from ...enforce.guard_file import GUARD
 from ...enforce.plan import Destination, GatewayTools, load_gateway
 from ...model import ids
 from ...model.catalog import NEEDS_PERSON, Tool, Toolbox
@@ -36,7 +37,7 @@ def read_back(files: Files, toolbox: Toolbox) -> Surface:
         if catalog and catalog.instructions_digest not in (None, entry.get(_PIN)):
             pins.append(_unlike_catalog(f"does not pin the instructions of server {quote(name)}"))
     catalogs = tuple((server.name, server.catalog) for server in servers)
-    accesses, findings = _accesses(plan.tools, catalogs, toolbox)
+    accesses, findings = _accesses(plan.tools, catalogs, toolbox, is_guarded=GUARD in files)
     return Surface(
         accesses=accesses,
         findings=(*findings, *pins),
@@ -55,7 +56,10 @@ def _not_starting(cause: str, line: int | None) -> Surface:
 
 @lru_cache(maxsize=256)
 def _accesses(
-    tools: GatewayTools, catalogs: tuple[tuple[str, str | None], ...], toolbox: Toolbox
+    tools: GatewayTools,
+    catalogs: tuple[tuple[str, str | None], ...],
+    toolbox: Toolbox,
+    is_guarded: bool,
 ) -> tuple[frozenset[Access], tuple[Finding, ...]]:
     catalog_of_server = dict(catalogs)
     direct = set(tools.direct)
@@ -69,6 +73,9 @@ def _accesses(
         accesses.append(_access(name, destination, tool, is_direct=name in direct))
         if tool:
             findings += _pin_findings(destination, tool)
+        if tool and is_guarded and not _has_places(destination, tool):
+            message = f"does not mark the paths and URLs of {quote(tool.name)} as its catalog does"
+            findings.append(_unlike_catalog(message, tool.name))
     return frozenset(accesses), tuple(findings)
 
 
@@ -98,6 +105,13 @@ def _pin_findings(destination: Destination, tool: Tool) -> Iterator[Finding]:
         yield _unlike_catalog(message, tool.name)
     if NEEDS_PERSON in tool.marks and NEEDS_PERSON not in destination.marks:
         yield _unlike_catalog(f"does not mark {quote(tool.name)} as needing a person", tool.name)
+
+
+def _has_places(destination: Destination, tool: Tool) -> bool:
+    """Whether the gateway knows each argument that `files` and `web` bind, and if it is written."""
+    if destination.effect == "read" and tool.effects != {"read"}:
+        return False
+    return all(set(names) <= set(getattr(destination, kind)) for kind, names in tool.places.items())
 
 
 def _unlike_catalog(message: str, tool: str | None = None) -> Finding:
