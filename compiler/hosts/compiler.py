@@ -24,7 +24,7 @@ class Compiler:
 
     def emit(self, agent: Agent) -> Files:
         """The agent's files, without the manifest."""
-        key = (agent.runtime, agent.role, agent.helper, agent.mode, agent.hosts)
+        key = (*_likeness(agent), agent.site)
         if key in self._emitted:
             return self._emitted[key]
         runtime = RUNTIMES[agent.runtime]
@@ -37,8 +37,19 @@ class Compiler:
 
     def surface(self, files: Files, agent: Agent) -> Surface:
         """What the agent has with these files, its host's own tools included."""
-        key = (agent.runtime, agent.role, agent.helper, agent.hosts, *files.items())
+        key = (*_likeness(agent), *files.items())
         if key not in self._read:
             surface = RUNTIMES[agent.runtime].read(files, agent, self._toolbox)
             self._read[key] = with_skill_needs(surface, files)
         return self._read[key]
+
+
+def _likeness(agent: Agent) -> tuple[Hashable, ...]:
+    return (
+        agent.runtime,
+        agent.role,
+        agent.helper,
+        agent.mode,
+        agent.hosts,
+        *agent.helpers.items(),
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .findings import Location
 from .host_tools import HOST_TOOLS
@@ -82,6 +82,13 @@ class Tool:
         return frozenset(EFFECTS[min(ranks) : max(ranks) + 1])
 
 
+class Command(NamedTuple):
+    """What a catalog says of a command. `entry` is written as in `catalogs/commands.yaml`."""
+
+    entry: Mapping[str, Any]
+    at: Location
+
+
 class Catalog(NamedTuple):
     """One catalog file. `kind` and `prefix` are None where the file leaves them out."""
 
@@ -95,6 +102,7 @@ class Catalog(NamedTuple):
     instructions_digest: str | None = None
     # Whether nothing that one call gives its server can come back from another.
     stateless: bool = False
+    commands: Mapping[str, Command] = {}
 
     @property
     def is_file_server(self) -> bool:

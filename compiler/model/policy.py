@@ -32,7 +32,10 @@ class RoleSpec(NamedTuple):
 
 
 class AgentSpec(NamedTuple):
-    """`host` is the first of `hosts`, and `portable` is there only if it is true."""
+    """`host` is the first of `hosts`. `portable` is there if it is true, and `local` if it is false.
+
+    `helpers` has each subagent's name with its role's.
+    """
 
     at: Location
     role: Word | None = None
@@ -43,7 +46,15 @@ class AgentSpec(NamedTuple):
     key_env: Word | None = None
     mode: Word | None = None
     portable: Word | None = None
+    local: Word | None = None
     hosts: Words = ()
+    helpers: tuple[tuple[Word, Word], ...] = ()
+
+    @property
+    def roles(self) -> list[Word]:
+        """Its own and its helpers', where it names them."""
+        named = (self.role, self.helper, *(role for _, role in self.helpers))
+        return [role for role in named if role]
 
 
 class SetSpec(NamedTuple):
@@ -101,7 +112,10 @@ class ExceptionSpec(NamedTuple):
 
 
 class Policy(NamedTuple):
-    """`files` are the policy's own and those that it includes."""
+    """`files` are the policy's own and those that it includes.
+
+    `globs` are the patterns under `include`, each after the folder that it starts from.
+    """
 
     catalogs: Words = ()
     profiles: Mapping[str, ProfileSpec] = {}
@@ -113,6 +127,7 @@ class Policy(NamedTuple):
     exceptions: tuple[ExceptionSpec, ...] = ()
     include: Words = ()
     files: tuple[str, ...] = ()
+    globs: tuple[tuple[str, str], ...] = ()
 
 
 class Skill(NamedTuple):

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
+from .boundaries import Boundary, BoundaryKey
 from .catalog import Toolbox, Word
 from .findings import Location
 from .limits import NO_TERMS, Limit, Terms, is_declared
@@ -44,6 +45,14 @@ class LimitStatement(NamedTuple):
     at: Location
 
 
+class BoundaryStatement(NamedTuple):
+    """One list under `files`, `web` or `commands`, as one role writes it."""
+
+    key: BoundaryKey
+    patterns: Words
+    at: Location
+
+
 class Group(NamedTuple):
     line: str
     tools: frozenset[str]
@@ -71,6 +80,7 @@ class Role:
     listing_tokens: Cap | None = None
     asks: Mapping[str, Statement] = field(default_factory=dict)
     limits: tuple[LimitStatement, ...] = ()
+    boundary_statements: tuple[BoundaryStatement, ...] = ()
     # The value of each other key, which is read with that key's `of`.
     values: Mapping[str, Any] = field(default_factory=dict)
     # In one agent's copy of the role: the grants that an exception adds, the excuses by the names
@@ -78,6 +88,37 @@ class Role:
     excepted: Mapping[str, ExceptionSpec] = field(default_factory=dict)
     excuses: Mapping[str, ExceptionSpec] = field(default_factory=dict)
     last_days: Mapping[str, date] = field(default_factory=dict)
+
+    @cached_property
+    def boundaries(self) -> tuple[Boundary, ...]:
+        """Its `files`, `web` and `commands`, with its parents', in an order that theirs does not change.
+
+        It has `commands.otherwise` exactly if it has `commands`.
+        """
+        boundaries = []
+        for key in get_args(BoundaryKey):
+            statements = [each for each in self.boundary_statements if each.key == key]
+            lists = [{word.text for word in each.patterns} for each in statements]
+            if key not in ("files.read", "files.write", "web"):
+                joined = set().union(*lists)
+                if key == "commands.otherwise" and "deny" in joined:
+                    joined = {"deny"}
+                lists = [joined] if joined else []
+            boundaries += sorted({Boundary(key, tuple(sorted(texts))) for texts in lists})
+        return tuple(boundaries)
+
+    def boundary_at(self, key: str, pattern: str = "") -> Location | None:
+        """The policy's line for a pattern under a key such as `files.hidden`, or else for the key.
+
+        `pattern` may also be a whole list, as an `Answer` gives it.
+        """
+        statements = [each for each in self.boundary_statements if each.key == key]
+        for statement in statements:
+            texts = sorted({word.text for word in statement.patterns})
+            if len(texts) != 1 and pattern == (", ".join(texts) or "[]"):
+                return statement.at
+        words = (word for each in statements for word in each.patterns if word.text == pattern)
+        return next((each.at for each in (*words, *statements)), None)
 
     @cached_property
     def tools_with_terms(self) -> frozenset[str]:
@@ -114,6 +155,16 @@ class Role:
         return dict(sorted(grouped.items()))
 
 
+class Site(NamedTuple):
+    """An agent's body, and patterns for the project's files that hold its rules.
+
+    Both start at the folder that holds the artifacts. A team member's body is not known here.
+    """
+
+    body: str | None = None
+    own: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Agent:
     name: str
@@ -123,7 +174,10 @@ class Agent:
     member: bool = False
     key_env: str = ""
     helper: Role | None = None
+    # The role of each of its host's subagents that the policy names.
+    helpers: Mapping[str, Role] = field(default_factory=dict, hash=False)
     body: str | None = None
+    site: Site = field(default_factory=Site)
     hosts: tuple[str, ...] = ()
     portable: bool = False
     # The policy's `mode` for it. Its runtime repeats that in `uncapped_mode` if no cap holds there.
@@ -137,6 +191,8 @@ class Agent:
 
     def setting_at(self, key: str) -> Location:
         """Where the policy gives one of the agent's settings, or else the agent itself."""
+        if key == "helpers" and self.written and self.written.helpers:
+            return self.written.helpers[0][0].at
         word: Word | None = getattr(self.written, key, None)
         return word.at if word else self.at
 

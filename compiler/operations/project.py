@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..artifacts.lock import lock_path
 from ..catalog.load import load_catalog
 from ..formats.text import read_bytes, shown
 from ..hosts.compiler import Compiler
@@ -22,6 +23,7 @@ from ..policy.agents import resolve_agents
 from ..policy.exceptions import excuses, expiry_findings, idle_grants, with_exceptions, with_excuses
 from ..policy.idle import on_gone_tools, on_mistaken_folders
 from ..policy.include import ON_DISK, Source, load_whole_policy
+from ..policy.own_files import with_sites
 from ..policy.roles import Roles
 from ..policy.rules import resolve_rules
 from ..policy.skills import load_skills
@@ -149,6 +151,8 @@ def load_project(
         raise BadInput(*in_order(findings))
 
     agents = resolve_agents(policy, team, roles, findings)
+    others = [paths.out, lock_path(paths.out), *filter(None, [paths.team])]
+    agents = with_sites(agents, policy, paths.root, others, _policy_folder(paths))
     findings += agent_findings(agents, team)
     rules = resolve_rules(policy, toolbox, roles, agents, findings)
     # An agent that was left out for a fault of its own is not reported again as unknown.

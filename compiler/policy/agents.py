@@ -5,7 +5,7 @@ from functools import cache
 
 from ..model import ids
 from ..model.catalog import Word
-from ..model.findings import Finding
+from ..model.findings import Finding, Location
 from ..model.policy import AgentSpec, Policy
 from ..model.roles import DEFAULT_PROFILE, Agent, Role
 from ..model.team import Team, key_variable
@@ -28,8 +28,10 @@ def resolve_agents(
     agents = []
     for name in sorted(specs, key=lambda name: (name != first, name)):
         spec, member = specs[name], members.get(name)
+        if spec.host and not (spec.runtime or member):
+            spec = _in_this_folder(spec, spec.host.at)
         runtime = _text(spec.runtime) or (member.runtime if member else None)
-        known = [roles.known(role) for role in (spec.role, spec.helper) if role]
+        known = [roles.known(role) for role in spec.roles]
         if runtime is None:
             findings.append(_no_runtime(name, spec, members))
         elif all(known):
@@ -43,6 +45,7 @@ def resolve_agents(
                 member=member is not None,
                 key_env=_text(spec.key_env) or usual_key,
                 helper=roles[spec.helper.text] if spec.helper else None,
+                helpers={helper.text: roles[role.text] for helper, role in spec.helpers},
                 body=_text(spec.body),
                 hosts=tuple(dict.fromkeys(host.text for host in spec.hosts)),
                 portable=spec.portable is not None,
@@ -53,12 +56,18 @@ def resolve_agents(
     return agents
 
 
+def _in_this_folder(spec: AgentSpec, at: Location) -> AgentSpec:
+    """What `host` with no `runtime` stands for."""
+    portable = spec.portable or (None if spec.local else Word("True", at))
+    return spec._replace(
+        runtime=Word("mcp", at), body=spec.body or Word(".", at), portable=portable
+    )
+
+
 def _no_runtime(name: str, spec: AgentSpec, members: Iterable[str]) -> Finding:
     message = f"{quote(name)} is not in the team file, and names no runtime"
-    name_one = "add `runtime: pi` or `runtime: mcp`, or pass the team with `--team`"
+    name_one = "add a `host`, `runtime: pi` or `runtime: mcp`, or pass the team with `--team`"
     help = nearest(name, members, name_one)
-    if spec.hosts:
-        message, help = f"{quote(name)} has a host and no runtime", "add `runtime: mcp`"
     return Finding(rule=ids.UNKNOWN_NAME, message=message, at=spec.at, help=help, agent=name)
 
 

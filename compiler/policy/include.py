@@ -31,7 +31,14 @@ def load_whole_policy(
     parts.add(str(path), main, including=())
     if parts.unread:
         raise BadInput(*findings, *parts.unread)
-    return _joined(list(parts.loaded.values()), findings)._replace(files=tuple(parts.loaded))
+    globs = [
+        (str(Path(file).parent), entry.text)
+        for file, part in parts.loaded.items()
+        for entry in part.include
+        if is_glob(entry.text)
+    ]
+    joined = _joined(list(parts.loaded.values()), findings)
+    return joined._replace(files=tuple(parts.loaded), globs=tuple(globs))
 
 
 class _Parts:

@@ -1,5 +1,6 @@
 """amac.yaml to a policy whose every word has a location."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from functools import cache
 from typing import Any
@@ -104,6 +105,14 @@ def _agent(document: Document, name: str, value: str | dict[str, Any]) -> AgentS
         if key == "host":
             settings["hosts"] = hosts = document.words(value, "agents", name, key)
             settings["host"] = hosts[0] if hosts else None
-        elif setting is not False:
-            settings[key] = Word(text=str(setting), at=document.at("agents", name, key))
+        elif key == "helpers":
+            settings[key] = tuple(_helpers(document, setting or {}, "agents", name, key))
+        else:
+            word = Word(text=str(setting), at=document.at("agents", name, key))
+            settings["local" if setting is False else key] = word
     return AgentSpec(at=at, **settings)
+
+
+def _helpers(document: Document, value: dict[str, str], *path: str) -> Iterator[tuple[Word, Word]]:
+    for name, role in sorted(value.items()):
+        yield Word(name, document.key_at(*path, name)), Word(role, document.at(*path, name))

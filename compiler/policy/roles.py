@@ -156,12 +156,11 @@ def _settled(draft: Draft) -> Role:
         limits=values.pop("limits"),
         skills=values.pop("skills"),
         listing_tokens=values.pop("listing_tokens"),
+        boundary_statements=(*values.pop("files"), *values.pop("web"), *values.pop("commands")),
         values=values,
     )
 
 
 def _given_to_agents(policy: Policy) -> Iterator[str]:
     for agent in policy.agents.values():
-        for role in (agent.role, agent.helper):
-            if role:
-                yield role.text
+        yield from (role.text for role in agent.roles)

@@ -13,8 +13,10 @@ from .allow import ALLOW
 from .ask import ASK
 from .base import Key
 from .cap import CAP
+from .commands import COMMANDS
 from .deny import DENY
 from .direct import DIRECT
+from .files import FILES
 from .groups import GROUPS
 from .limits import LIMITS
 from .listing_tokens import LISTING_TOKENS
@@ -22,6 +24,7 @@ from .privileged import PRIVILEGED
 from .profile import PROFILE
 from .skills import SKILLS
 from .trusted import TRUSTED
+from .web import WEB
 
 # `allow` comes after the other keys that grant tools, since it gathers their grants.
 KEYS: tuple[Key[Any, Any], ...] = (
@@ -34,6 +37,9 @@ KEYS: tuple[Key[Any, Any], ...] = (
     CAP,
     ASK,
     LIMITS,
+    FILES,
+    WEB,
+    COMMANDS,
     TRUSTED,
     LISTING_TOKENS,
     SKILLS,
