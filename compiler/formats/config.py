@@ -1,4 +1,4 @@
-"""Reads a program's own config file, which is JSON or TOML.
+"""Reads a program's own config file, which is JSON, TOML or a list of rules.
 
 A config can hold keys, so its lines are never shown in an error.
 """
@@ -23,6 +23,10 @@ def parse_config(data: bytes | None, file: str, comments: bool = False) -> Any:
     text = decode(data or b"", file)
     if is_toml(file):
         return _parse_toml(text, file)
+    if file.endswith(".rules"):
+        from .rules_file import parse_rules
+
+        return parse_rules(text, file)
     return _parse_json(without_comments(text) if comments else text, file)
 
 
