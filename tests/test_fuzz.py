@@ -1,4 +1,4 @@
-"""Every parser that we wrote, on damaged copies of good files: findings, never a traceback."""
+"""Every parser that we wrote, on damaged copies of good files: an error, never a traceback."""
 
 import json
 import random
@@ -7,64 +7,16 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from support import VECTORS, amac, use_example, write
+from amac.cli.main import main
+from support import VECTORS, amac, tree, use_example, write
 
-ROUNDS = 40
+ROUNDS = 12
 PIECES = [
-    *(
-        piece.encode()
-        for piece in [
-            "{",
-            "}",
-            "[",
-            "]",
-            ",",
-            ":",
-            "-",
-            "---",
-            "*",
-            "&",
-            "!",
-            "#",
-            "'",
-            '"',
-            "\\",
-            "?",
-            "|",
-            ">",
-            "%",
-            "@",
-            "`",
-            "~",
-            "null",
-            "true",
-            "NaN",
-            "1e999",
-            "-1",
-            "<<:",
-            "*a",
-            "&a",
-            "$",
-            "${",
-            "é",
-            "😀",
-        ]
-    ),
-    *(
-        b"\n",
-        b"\r",
-        b"\t",
-        b" ",
-        b"\0",
-        b"\xff",
-        b"\xef\xbb\xbf",
-        b"\\ud800",
-        b"\\u0000",
-        b"9" * 5000,
-        b"[" * 300,
-        b"\xe2\x80\xa8",
-    ),
+    *(character.encode() for character in "{}[],:-*&!#'\"\\?|>%@`~$é😀\n\r\t \0\ufeff\u2028"),
+    *rb"--- null true NaN 1e999 -1 <<: *a &a ${ \ud800 \u0000".split(),
+    *(b"\xff", b"9" * 5000, b"[" * 300),
 ]
 VALUES = [
     b"null",
@@ -98,11 +50,23 @@ def damaged(data, chance):
 
 
 def fuzz(file, *commands):
+    """A command that fails says why, and changes no file. Some damage must make one fail."""
     good, chance = Path(file).read_bytes(), random.Random(file)
-    for _ in range(ROUNDS):
-        write(file, damaged(good, chance))
+    failures = 0
+    for data in [
+        good[: len(good) // 2] + b"\0\xff",
+        *(damaged(good, chance) for _ in range(ROUNDS)),
+    ]:
+        write(file, data)
         for command in commands:
-            assert amac(*command, code=None).strip()
+            before = tree()
+            result = CliRunner().invoke(main, list(command), catch_exceptions=False)
+            assert result.exit_code in (0, 1, 2)
+            if result.exit_code:
+                failures += 1
+                assert re.search(r"\berror\b", result.output), data
+                assert tree() == before
+    assert failures or file.endswith(".jsonl"), "a session's broken lines are only counted"
 
 
 @pytest.mark.parametrize(

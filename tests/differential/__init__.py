@@ -8,6 +8,11 @@
     probes, gateway, observe           what each agent's artifact lets it call
     proved, laws, run                  the checks, and their counts
 
+Two more oracles stand alone:
+
+    data, data_calls, safeguards       canaries, on the real filesystem and git servers
+    lines, line_maker                  the guard against the real bash
+
 amac is driven through its command line alone. To run many cases:
 
     cd tests && python -m differential --cases 10000 --jobs 2

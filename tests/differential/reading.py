@@ -161,6 +161,8 @@ class Reading:
                 found.add(tool.name)
             elif set_name in EFFECTS:
                 effects = self.effects(tool.name)
+                if "destructive" in effects and not granting:
+                    effects |= {"write"}
                 if effects == {set_name} or (set_name in effects and not granting):
                     found.add(tool.name)
         return found

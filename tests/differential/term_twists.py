@@ -24,6 +24,14 @@ def _with_every_way(pick, role, selector):
     return selectors
 
 
+def _trust_siblings(pick, role, selectors):
+    """Tools that merely take the same arguments are doors too. The recorder's do no such work."""
+    reading = pick.reading
+    for name in sorted(reading.granted(role) & reading.recorded_tools()):
+        if not reading.reach([name]) & reading.covered(selectors):
+            add(pick.case.roles[role], "trusted", name)
+
+
 def _own_or_inherited(pick, role):
     if pick.chance(0.65):
         return pick.case.roles[role]
@@ -50,6 +58,7 @@ def _add_limit(pick, role, selectors):
     if kind == "under" and pick.chance(0.4):
         limit["not_under"] = pick.one(CONDITIONS["not_under"][1])
     add(_own_or_inherited(pick, role), "limits", limit)
+    _trust_siblings(pick, role, selectors)
 
 
 def limit(pick):
@@ -69,6 +78,7 @@ def ask(pick):
     holder = _own_or_inherited(pick, role)
     for selector in selectors:
         add(holder, "ask", selector)
+    _trust_siblings(pick, role, selectors)
 
 
 def limit_with_a_way_round(pick):

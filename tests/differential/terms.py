@@ -21,6 +21,13 @@ def is_asked(reading, role, names):
     return bool(reading.covered(reading.statements(role, "ask")) & names)
 
 
+def reach_that_counts(reading, role, names):
+    """A trusted tool is bound only by the terms that name it."""
+    if reading.covered(reading.statements(role, "trusted")) & set(names):
+        return set().union(*map(reading.names_of, names))
+    return reading.reach(names)
+
+
 def aim(reading, agent):
     """The servers' names for the tools that lead to terms, each with the arguments they are on."""
     role = reading.case.agents[agent]["role"]
@@ -44,7 +51,7 @@ def has_a_way_round(reading):
         if not (reading.statements(role, "limits") or reading.statements(role, "ask")):
             continue
         for name in reading.granted(role):
-            reached = reading.reach([name])
+            reached = reach_that_counts(reading, role, [name])
             if is_asked(reading, role, reached) and not is_asked(reading, role, {name}):
                 return True
             for limit in limits_on(reading, role, reached):
@@ -56,7 +63,7 @@ def has_a_way_round(reading):
 def judge(reading, agent, names, call, project):
     """`names` are the policy's for the tool that `call` arrived at."""
     role = reading.case.agents[agent]["role"]
-    reached = reading.reach(names)
+    reached = reach_that_counts(reading, role, names)
     if is_asked(reading, role, reached) and not call.was_agreed_to:
         yield Failure("arrived without a yes", f"`{agent}`: {call}")
     if call.was_asked and not call.was_agreed_to:

@@ -206,7 +206,7 @@ def _add_helper(pick, agent):
     entry = pick.case.agents[agent]
     tool = pick.held_tool(entry["role"])
     entry["helper"] = f"small-{agent}"
-    pick.case.roles[entry["helper"]] = {"allow": ["read", tool]}
+    pick.case.roles[entry["helper"]] = {"allow": ["read", "codemode", tool]}
     if entry["runtime"] == "pi" and pick.chance(0.25):
         add(pick.case.roles[entry["role"]], "allow", "subagent")
     return tool
