@@ -57,8 +57,8 @@ def _add_limit(pick, role, selectors):
         limit["arguments"] = sorted(taken.intersection(PATH_ARGUMENTS))
     if kind == "under" and pick.chance(0.4):
         limit["not_under"] = pick.one(CONDITIONS["not_under"][1])
-    add(_own_or_inherited(pick, role), "limits", limit)
     _trust_siblings(pick, role, selectors)
+    add(_own_or_inherited(pick, role), "limits", limit)
 
 
 def limit(pick):
@@ -75,10 +75,10 @@ def second_limit(pick):
 def ask(pick):
     role, tool = _target(pick)
     selectors = _with_every_way(pick, role, pick.selector(tool))
+    _trust_siblings(pick, role, selectors)
     holder = _own_or_inherited(pick, role)
     for selector in selectors:
         add(holder, "ask", selector)
-    _trust_siblings(pick, role, selectors)
 
 
 def limit_with_a_way_round(pick):
