@@ -162,6 +162,12 @@ def test_an_allowed_interpreter_runs_files_and_a_trusted_one_code():
     assert {trusted(line).word for line in lines} == {"allowed"}
 
 
+def test_a_wildcard_in_a_grant_matches_no_flag():
+    judge = judge_under({"commands": {"allow": ["python3 *.py"]}})
+    assert judge("python3 run.py").word == "allowed"
+    assert judge("python3 '-cprint(1)#.py'").word == "asks"
+
+
 def test_with_everything_allowed_a_denial_still_holds():
     judge = judge_under({"commands": {"allow": ["*"], "deny": ["git push --force"]}})
     assert judge("make && git push").word == "allowed"

@@ -16,8 +16,9 @@ _LONGEST_PATH = 4096
 class Pattern(TypedDict):
     """A `.gitignore` pattern as `compile` leaves it.
 
-    `regex` is searched for in a path from `root`, which is `.`, `~` or `/`. `literal` is the one
-    path from there that a pattern with no wildcard names.
+    `regex` is searched for in a path from `root`: `.`, `~`, `/`, or a way from `<project>`, the
+    folder that holds the artifacts. `literal` is the one path from there that a pattern with no
+    wildcard names.
     """
 
     text: str
@@ -46,11 +47,13 @@ def is_inside(path: str, folder: str) -> bool:
 class Files:
     """Each method takes an absolute path, which need not exist, and gives None if nothing objects."""
 
-    def __init__(self, rules: FileRules, body: str, home: str) -> None:
+    def __init__(self, rules: FileRules, body: str, home: str, project: str | None = None) -> None:
         self.rules = rules
         self.body = os.path.realpath(body)
         self.home = os.path.realpath(home)
         self._roots = {".": self.body, "~": self.home, "/": "/"}
+        for root in {pattern["root"] for pattern in rules.get("own", [])} - self._roots.keys():
+            self._roots[root] = os.path.realpath(root.replace("<project>", project or body))
         self._linked = self._linked_targets()
 
     def reading(self, path: str) -> Answer | None:

@@ -16,7 +16,8 @@ def matches_narrowly(rule: CommandRule, usage: Usage) -> bool:
     for pattern, word in zip(rule["words"], usage.words, strict=False):
         if word.text is None or not _fits(word.text, pattern):
             return False
-        if word.text != pattern and ".." in word.text.split("/"):
+        is_other_flag = word.text.startswith("-") and not pattern.startswith("-")
+        if word.text != pattern and (is_other_flag or ".." in word.text.split("/")):
             return False
     return "/" in rule["words"][0] or "/" not in usage.program
 
