@@ -14,6 +14,7 @@ from ..model import ids
 from ..model.catalog import MAX_TOOLS, PLACES, Catalog, Tool, Word
 from ..model.findings import BUILT_IN, BadInput, Finding
 from ..model.words import nearest, quote
+from .more_commands import read_commands
 from .places import guessed_places, outer_name
 from .server import read_server
 
@@ -79,6 +80,7 @@ def _catalog(document: Document, built_in: Catalog | None, findings: list[Findin
         at=document.at("catalog"),
         instructions_digest=data.get("instructions_digest"),
         stateless=data.get("stateless", False),
+        commands=read_commands(document, findings),
     )
 
 

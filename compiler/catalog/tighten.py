@@ -29,6 +29,7 @@ def tightened(built_in: Catalog, own: Catalog, findings: list[Finding]) -> Catal
         sets=sets,
         server=own.server,
         at=own.at,
+        commands=own.commands,
         instructions_digest=own.instructions_digest,
     )
 

@@ -12,6 +12,7 @@ from ..model.words import quote
 from .aliases import as_strict_as, find_aliases, find_twins_and_siblings
 from .host_sets import add_host_sets
 from .load import built_in_catalogs
+from .more_commands import command_clashes
 from .selectors import Matcher
 from .sets import Sets, covering_sets, granting_sets
 from .tighten import tightened
@@ -34,6 +35,7 @@ def _as_hosts_see(name: str) -> str:
 
 def build_toolbox(own: Iterable[Catalog], findings: list[Finding]) -> Toolbox:
     catalogs = _with_built_ins(own, findings)
+    findings += command_clashes(catalogs.values())
     tools = _distinct_tools(catalogs.values(), findings)
 
     twins, siblings = find_twins_and_siblings(catalogs.values())

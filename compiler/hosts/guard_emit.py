@@ -68,6 +68,8 @@ _AT_HOME = [
     ".gemini/trustedFolders.json",
     ".pi/agent/",
 ]
+# The name under `helpers` of the one that an agent's `helper` gives it.
+_CARD = "mini"
 _MAY_RUN = ("commands.allow", "commands.trusted", "commands.ask")
 _NO_COMMANDS: CommandCatalog = {"commands": {}, "synonyms": {}, "variables": []}
 
@@ -89,6 +91,8 @@ def guard_of(agent: Agent, toolbox: Toolbox) -> GuardFile:
     }
     for name, role in agent.helpers.items():
         guard["helpers"][name] = _helper_rules(role, agent.role, toolbox)
+    if agent.helper:
+        guard["helpers"][_CARD] = _helper_rules(agent.helper, agent.role, toolbox)
     return guard
 
 
