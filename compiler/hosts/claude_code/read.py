@@ -15,9 +15,19 @@ from ...model.permissions import (
     matches,
 )
 from ..interface import ConfigFile, Disk
-from ..mcp.reading import Config, Reader, here_and_above, repository_roots, user_folder
+from ..mcp.reading import (
+    Config,
+    Reader,
+    here_and_above,
+    repository_roots,
+    subagents,
+    user_folder,
+)
 from ..mcp.server_entries import entries_at_top, entries_in_header, entries_under, with_settings
 from .gaps import gaps_in, is_skipped
+from .read_hook import hook_in
+from .read_sandbox import sandbox_in
+from .server_lists import under_lists
 
 MANAGED = Path(
     "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
@@ -34,6 +44,7 @@ _TOOLS = {
     WEB: ("WebFetch", "WebSearch", "Artifact"),
     AGENTS: ("Agent", "Workflow", "SendMessage", "RemoteTrigger", "ListAgents", "Skill"),
 }
+_BUILT_IN_SUBAGENTS = ("Explore", "Plan", "general-purpose")
 
 
 def config_files(folder: Path) -> list[ConfigFile]:
@@ -69,12 +80,17 @@ def read(folder: Path, disk: Disk) -> Permissions:
     # The rules in a broken file of the project's are kept, since a gap says to correct it.
     settings = [each for each in settings if each.scope != "user" or not is_skipped(each)]
     servers = tuple(map(with_settings, _servers(reader, server_files, state, folder)))
+    loaded = [each for each in settings if not is_skipped(each)]
+    hook, hook_gaps = hook_in(settings, _tools_on(settings))
+    sandbox, sandbox_gaps = sandbox_in(settings, folder, disk.is_real)
     return Permissions(
         rules=(*_own_rules(settings), *_server_rules(settings, servers)),
-        servers=servers,
-        helpers={str(helper.file): _helper(helper) for helper in helpers},
+        servers=tuple(under_lists(server, loaded) for server in servers),
+        helpers=subagents(helpers, _own_servers, _BUILT_IN_SUBAGENTS),
+        hook=hook,
+        sandbox=sandbox,
         blocks=tuple(_blocks(settings, server_files, state, folder)),
-        gaps=gaps,
+        gaps=(*gaps, *hook_gaps, *sandbox_gaps),
         unreadable=reader.unreadable,
     )
 
@@ -95,6 +111,14 @@ def _own_rules(settings: Sequence[Config]) -> Iterator[Permission]:
         elif all(_is_covered(tool, denied + asked) for tool in tools):
             decision = "ask"
         yield Permission(decision, kind, names=tuple(tool for tool in tools if "(" not in tool))
+
+
+def _tools_on(settings: Sequence[Config]) -> dict[str, list[str]]:
+    denied = _listed(settings, "deny")
+    return {
+        kind: [tool.partition("(")[0] for tool in tools if not _is_covered(tool, denied)]
+        for kind, tools in _TOOLS.items()
+    }
 
 
 def _is_covered(tool: str, rules: Sequence[str]) -> bool:
@@ -142,8 +166,8 @@ def _project_keys(folder: Path) -> list[str]:
     return list(dict.fromkeys(map(str, [folder, folder.resolve(), *repository_roots(folder)])))
 
 
-def _helper(config: Config) -> Permissions:
-    return Permissions(servers=tuple(map(with_settings, entries_in_header(config, "mcpServers"))))
+def _own_servers(helper: Config) -> Iterator[ServerEntry]:
+    return map(with_settings, entries_in_header(helper, "mcpServers"))
 
 
 def _blocks(

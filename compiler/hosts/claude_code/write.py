@@ -1,13 +1,16 @@
 """The settings that make Claude Code give some permissions."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
+from ...model.boundaries import Hook
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
 from ...model.permissions import Permissions
 from ...model.setting import Setting
 from ..interface import Written
+from ..mcp.hook_line import hook_line
+from .write_boundaries import SETTINGS, native_rules, sandbox_settings
 
-_SETTINGS = ".claude/settings.json"
 _RULES = {
     SHELL: ("Bash", "PowerShell", "Monitor"),
     READ: ("Read", "Glob", "Grep", "LSP"),
@@ -25,6 +28,10 @@ _UNATTENDED = (
     "the gateway's tools too unless you allow them"
 )
 _NO_SKILLS = "with `host/agents` denied, Claude Code runs a skill only when a person types its name"
+_SANDBOX = (
+    "Claude Code now runs commands in its sandbox, and asks before one reaches a host that `web` "
+    "does not list; on Linux the sandbox needs bubblewrap and socat"
+)
 
 
 def write(permissions: Permissions) -> Written:
@@ -43,15 +50,44 @@ def write(permissions: Permissions) -> Written:
         settings += _rules("ask", kind)
     if SHELL in permissions.tools("ask"):
         # Otherwise a command that runs in the sandbox is not asked about.
-        settings.append(Setting(_SETTINGS, ("sandbox", "autoAllowBashIfSandboxed"), False))
+        settings.append(Setting(SETTINGS, ("sandbox", "autoAllowBashIfSandboxed"), False))
+    if permissions.hook:
+        settings.append(_hook(permissions.hook))
+    settings += native_rules(permissions.boundaries)
+    for name, helper in permissions.helpers.items():
+        settings += _tool_lines(name, helper)
     advice = [_UNATTENDED]
+    if permissions.sandbox:
+        settings += sandbox_settings(permissions.boundaries, permissions.sandbox)
+        advice.append(_SANDBOX)
     if AGENTS in permissions.tools("deny"):
         advice.append(_NO_SKILLS)
     return Written(settings=list(dict.fromkeys(settings)), advice=advice)
 
 
 def _rules(decision: str, kind: str) -> list[Setting]:
-    return [Setting(_SETTINGS, ("permissions", decision), rule, "item") for rule in _RULES[kind]]
+    return [Setting(SETTINGS, ("permissions", decision), rule, "item") for rule in _RULES[kind]]
+
+
+def _hook(hook: Hook) -> Setting:
+    """With no matcher it sees every tool. `onFailure` makes a time-out block the call too."""
+    line = hook_line(hook.command, "CLAUDE_PROJECT_DIR")
+    handler = {"type": "command", "command": line, "timeout": 60, "onFailure": "block"}
+    return Setting(SETTINGS, ("hooks", "PreToolUse"), {"hooks": [handler]}, "item")
+
+
+def _tool_lines(name: str, helper: Permissions) -> Iterator[Setting]:
+    """Keeps a helper's denied tools out of its requests. The guard would refuse them anyway.
+
+    A helper starts no subagent, since that one would have the agent's role and not the helper's.
+    """
+    kinds = [*helper.tools("deny"), AGENTS]
+    tools = [tool for kind in kinds for tool in _RULES[kind] if "(" not in tool]
+    for rule in helper.rules:
+        if rule.server and rule.decision == "deny":
+            tools.append(re.sub(r"[^A-Za-z0-9_-]", "_", f"mcp__{rule.server}__{rule.tool}"))
+    for tool in tools:
+        yield Setting(f".claude/agents/{name}.md", ("disallowedTools",), tool, "item")
 
 
 def upgrade(stored: Sequence[Setting]) -> list[Setting]:

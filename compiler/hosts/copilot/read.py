@@ -7,7 +7,7 @@ from pathlib import Path
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
 from ...model.permissions import Gap, Permission, Permissions, ServerEntry
 from ..interface import ConfigFile, Disk
-from ..mcp.reading import Config, Reader, here_and_above, untrusted, user_folder
+from ..mcp.reading import Config, Reader, here_and_above, subagents, untrusted, user_folder
 from ..mcp.server_entries import (
     entries_at_top,
     entries_in_header,
@@ -16,6 +16,9 @@ from ..mcp.server_entries import (
     names_in,
     with_settings,
 )
+from .read_hook import hook_in
+
+MANAGED = Path("/etc/github-copilot")
 
 # `skill`, `sql` (the session's own to-do list) and `fetch_copilot_cli_documentation` are of no kind.
 _TOOLS = {
@@ -25,6 +28,7 @@ _TOOLS = {
     WEB: ("web_fetch", "web_search"),
     AGENTS: ("task", "read_agent", "write_agent", "list_agents"),
 }
+_BUILT_IN_SUBAGENTS = ("code-review", "explore", "general-purpose", "research", "task")
 
 
 def config_files(folder: Path) -> list[ConfigFile]:
@@ -39,6 +43,13 @@ def config_files(folder: Path) -> list[ConfigFile]:
         *here_and_above(folder, ".claude/agents/*.md", "helpers"),
         ConfigFile(user, "agents/*.md", "user", "helpers"),
         ConfigFile(user, "config.json", "user", "trust", comments=True),
+        ConfigFile(folder, ".github/hooks/*.json", "project", "hooks"),
+        ConfigFile(MANAGED, "managed-settings.json", "managed", "settings"),
+        ConfigFile(folder, ".github/copilot/settings*.json", "project", "settings", comments=True),
+        ConfigFile(folder, ".claude/settings.local.json", "project", "settings"),
+        ConfigFile(folder, ".claude/settings.json", "project", "settings"),
+        ConfigFile(user, "settings.json", "user", "settings", comments=True),
+        ConfigFile(user, "config.json", "user", "settings", comments=True),
     ]
 
 
@@ -47,16 +58,15 @@ def read(folder: Path, disk: Disk) -> Permissions:
     servers = [
         _server(each) for config in reader.load("servers") for each in _entries(reader, config)
     ]
-    helpers = {}
-    for config in reader.load("helpers"):
-        own_servers = tuple(map(_server, entries_in_header(config, "mcp-servers")))
-        helpers[str(config.file)] = Permissions(servers=own_servers)
-    gaps = tuple(_distrust(reader.load("trust"), folder))
+    helpers = subagents(reader.load("helpers"), _own_servers, _BUILT_IN_SUBAGENTS)
+    hook, gaps = hook_in(reader.load("hooks"), reader.load("settings"), folder, disk.is_real)
+    gaps += _distrust(reader.load("trust"), folder)
     return Permissions(
         rules=tuple(Permission("allow", kind, names=tools) for kind, tools in _TOOLS.items()),
         servers=tuple(servers),
         helpers=helpers,
-        gaps=gaps,
+        hook=hook,
+        gaps=tuple(gaps),
         unreadable=reader.unreadable,
     )
 
@@ -71,6 +81,10 @@ def _entries(reader: Reader, config: Config) -> Iterator[ServerEntry]:
         yield from entries_at_top(config)
 
 
+def _own_servers(helper: Config) -> Iterator[ServerEntry]:
+    return map(_server, entries_in_header(helper, "mcp-servers"))
+
+
 def _server(entry: ServerEntry) -> ServerEntry:
     tools = names_in(entry, "tools")
     server = with_settings(entry, from_editor_notation, own_keys=("tools",))
@@ -78,10 +92,8 @@ def _server(entry: ServerEntry) -> ServerEntry:
 
 
 def _distrust(records: Sequence[Config], folder: Path) -> Iterator[Gap]:
-    """With no list of trusted folders, Copilot CLI is not used on this machine."""
+    """With no record at all, Copilot CLI is not used on this machine."""
     for record in records:
         trusted = record.texts("trusted_folders") + record.texts("trustedFolders")
-        if trusted and not any(
-            folder.resolve().is_relative_to(os.path.realpath(each)) for each in trusted
-        ):
+        if not any(folder.resolve().is_relative_to(os.path.realpath(each)) for each in trusted):
             yield untrusted(record, folder, "copilot")

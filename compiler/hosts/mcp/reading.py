@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from ...formats.yaml_file import front_matter, parse_yaml
 from ...model import ids
 from ...model.findings import BadInput, Finding, Location
 from ...model.host_tools import HOST_TOOLS
-from ...model.permissions import Gap, Scope
+from ...model.permissions import Gap, Permissions, Scope, ServerEntry
 from ..interface import ConfigFile, Disk
 
 EVERY_KIND = frozenset(HOST_TOOLS)
@@ -21,6 +21,7 @@ EVERY_KIND = frozenset(HOST_TOOLS)
 _HEADER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers", "permissionMode", "hooks")
 # One key of a header, with the lines that continue its value.
 _FIELD = re.compile(r"(?m)^([\w-]+):.*\n(?:[ \t-].*\n|\n)*")
+_NAME = re.compile(r"""(?m)^name:[ \t]*["']?(.*?)["']?([ \t]+#.*)?[ \t]*$""")
 
 
 class Config(NamedTuple):
@@ -113,13 +114,15 @@ def _header(text: str, file: str) -> Any:
     not parse, the other keys are therefore left out.
     """
     header = front_matter(text) or ""
+    name = {"name": found[1]} if (found := _NAME.search(header)) else {}
     if not any(key in header for key in _HEADER_KEYS):
-        return {}
+        return name
     try:
         return _yaml(header, file)
     except BadInput:
         kept = _FIELD.sub(_blank_if_other, header)
-        return _yaml(kept, file) if kept.strip() else {}
+        fields = _yaml(kept, file) if kept.strip() else {}
+        return name | fields if isinstance(fields, dict) else fields
 
 
 def _blank_if_other(field: re.Match[str]) -> str:
@@ -136,6 +139,19 @@ def _yaml(header: str, file: str) -> Any:
         # A header can hold keys, so its lines are never shown.
         raise BadInput(*(each.without_source() for each in problems))
     return fields or {}
+
+
+def subagents(
+    headers: Iterable[Config],
+    own_servers: Callable[[Config], Iterable[ServerEntry]],
+    built_in: Iterable[str],
+) -> dict[str, Permissions]:
+    """Each subagent's servers, by the name under which the host's hook shows its calls."""
+    servers: dict[str, list[ServerEntry]] = {name: [] for name in built_in}
+    for header in headers:
+        name = str(header.get("name") or header.file.name.partition(".")[0])
+        servers.setdefault(name, []).extend(own_servers(header))
+    return {name: Permissions(servers=tuple(own)) for name, own in servers.items()}
 
 
 def user_folder(variable: str, otherwise: str) -> Path:

@@ -1,0 +1,53 @@
+"""Takes checked values from a hook's input. Each function raises ValueError for a wrong shape."""
+
+import os
+import re
+from typing import Any
+
+from ..enforce.call import Act, Action
+
+# Arguments by which a tool would run, open or fetch something.
+_REACHING = ("command", "file", "files", "file_path", "filePath", "path", "paths", "url")
+_PATCHED_FILE = re.compile(r"\*\*\* *(?:(?:Add|Delete|Update) File|Move to) *:(.*)", re.IGNORECASE)
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("the tool's arguments are not an object")
+    return value
+
+
+def text(values: dict[str, Any], key: str, otherwise: str | None = None) -> str:
+    value = otherwise if values.get(key) is None else values[key]
+    if not isinstance(value, str):
+        raise ValueError(f"`{key}` is missing, or is not text")
+    return value
+
+
+def texts(values: dict[str, Any], key: str) -> list[str]:
+    """One text or a list of them. A missing key gives none."""
+    value = [] if values.get(key) is None else values[key]
+    items = value if isinstance(value, list) else [value]
+    return [text({key: item}, key) for item in items]
+
+
+def on_paths(does: Action, *paths: str) -> list[Act]:
+    """An act for each way in which a host may take a path: as it is, trimmed, and with `~` expanded."""
+    readings = [reading for path in paths for reading in (path, os.path.expanduser(path.strip()))]
+    return [Act(does, path) for path in dict.fromkeys(readings)]
+
+
+def in_patch(patch: str) -> list[Act]:
+    """A write of each file that a call of `apply_patch` names."""
+    found = (_PATCHED_FILE.match(line.strip()) for line in patch.split("\n"))
+    paths = [each[1].strip() for each in found if each]
+    if not paths:
+        raise ValueError("the patch names no file")
+    return on_paths("write", *paths)
+
+
+def refuse_if_reaching(tool: str, arguments: Any) -> None:
+    """An unknown tool is left to the host, unless it seems to take a command, a path or a URL."""
+    for key in _REACHING:
+        if key in mapping(arguments):
+            raise ValueError(f"amac does not know what `{tool}` does with its `{key}`")

@@ -1,0 +1,16 @@
+"""The shell line by which a host starts the guard."""
+
+import shlex
+from collections.abc import Sequence
+
+_INSTALL = (
+    "amac is not installed, and this project needs it to check each call of a tool. "
+    "Ask the user to run `pipx install .` in a checkout of amac, then `amac apply` here."
+)
+
+
+def hook_line(command: Sequence[str], folder_variable: str) -> str:
+    """Runs the guard in the project's folder. If it is missing or fails, exit status 2 blocks."""
+    missing = f"echo {shlex.quote(_INSTALL)} >&2; exit 2"
+    check = f"command -v {shlex.quote(command[0])} >/dev/null || {{ {missing}; }}"
+    return f'{check}; cd "${folder_variable}" && {shlex.join(command)} || exit 2'
