@@ -1,14 +1,12 @@
 """Takes checked values from a hook's input. Each function raises ValueError for a wrong shape."""
 
-import os
-import re
 from typing import Any
 
 from ..enforce.call import Act, Action
+from .patches import path_readings
 
 # Arguments by which a tool would run, open or fetch something.
 _REACHING = ("command", "file", "files", "file_path", "filePath", "path", "paths", "url")
-_PATCHED_FILE = re.compile(r"\*\*\* *(?:(?:Add|Delete|Update) File|Move to) *:(.*)", re.IGNORECASE)
 
 
 def mapping(value: Any) -> dict[str, Any]:
@@ -32,18 +30,10 @@ def texts(values: dict[str, Any], key: str) -> list[str]:
 
 
 def on_paths(does: Action, *paths: str) -> list[Act]:
-    """An act for each way in which a host may take a path: as it is, trimmed, and with `~` expanded."""
-    readings = [reading for path in paths for reading in (path, os.path.expanduser(path.strip()))]
+    """An act for each way in which a host may take a path, which it may trim too."""
+    spellings = [spelling for path in paths for spelling in (path, path.strip())]
+    readings = [reading for spelling in spellings for reading in path_readings(spelling)]
     return [Act(does, path) for path in dict.fromkeys(readings)]
-
-
-def in_patch(patch: str) -> list[Act]:
-    """A write of each file that a call of `apply_patch` names."""
-    found = (_PATCHED_FILE.match(line.strip()) for line in patch.split("\n"))
-    paths = [each[1].strip() for each in found if each]
-    if not paths:
-        raise ValueError("the patch names no file")
-    return on_paths("write", *paths)
 
 
 def refuse_if_reaching(tool: str, arguments: Any) -> None:

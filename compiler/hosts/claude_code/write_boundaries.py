@@ -20,7 +20,7 @@ _PROTECTED = """
     .zprofile .zshrc .claude/agents .claude/commands .claude/hooks .claude/launch.json
     .claude/loop.md .claude/output-styles .claude/routines .claude/scheduled_tasks.json
     .claude/settings.local.json .claude/skills .claude/workflows
-""".split()
+"""
 _WILDCARD = re.compile(r"[*?\[\\]")
 
 
@@ -88,7 +88,7 @@ def sandbox_settings(boundaries: Sequence[Boundary], sandbox: Sandbox) -> Iterat
     # It keeps git's config and hooks read-only by itself, in a worktree too.
     own = [path for path in paths("own") if path.startswith((".", *outside))]
     own = [path for path in own if not path.startswith("./.git/")]
-    read_only = [*own, *paths("files.read_only"), *(f"./{name}" for name in _PROTECTED)]
+    read_only = [*own, *paths("files.read_only"), *(f"./{name}" for name in _PROTECTED.split())]
     yield from _items(("filesystem", "denyWrite"), [*_empty_folders(read_only), *own])
     yield from _items(("network", "allowedDomains"), _hosts(boundaries))
 

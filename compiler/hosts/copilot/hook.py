@@ -6,7 +6,8 @@ from typing import Any
 from ...enforce.answer import Answer
 from ...enforce.call import Act, Call
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
-from ..hook_input import in_patch, mapping, on_paths, refuse_if_reaching, text, texts
+from ..hook_input import mapping, on_paths, refuse_if_reaching, text, texts
+from ..patches import patch_acts
 from .denials import user_may_deny
 
 _DECISIONS = {"allowed": "allow", "asks": "ask", "refused": "deny"}
@@ -24,7 +25,7 @@ def parse_call(event: dict[str, Any]) -> Call:
         return Call(f"{server}/{name}", "server", (), folder, helper)
     if tool == "apply_patch":
         patch = given if isinstance(given, str) else text(mapping(given), "input")
-        return Call(tool, WRITE, tuple(in_patch(patch)), folder, helper)
+        return Call(tool, WRITE, patch_acts(patch), folder, helper)
     # Earlier versions give the arguments as JSON text.
     kind, acts = _what_it_does(
         tool, mapping(json.loads(given) if isinstance(given, str) else given)
@@ -68,9 +69,9 @@ def reply(answer: Answer, call: Call, event: dict[str, Any]) -> dict[str, Any] |
     """An approval would beat the user's own denials, so there is none where they may have any."""
     if _is_from_vs_code(event):
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **_said("ask", _NOT_THE_CLI)}}
-    if answer.word == "allowed":
-        if not answer.approves or call.tool == "powershell" or user_may_deny(call.folder):
-            return None
+    may_approve = answer.approves and call.tool != "powershell"
+    if answer.word == "allowed" and (not may_approve or user_may_deny(call.folder)):
+        return None
     return _said(_DECISIONS[answer.word], answer.reason)
 
 
