@@ -18,7 +18,7 @@ from test_host_tools import CLAUDE, CODEX, GEMINI, KINDS, found, on
 
 
 def module_of(host, name):
-    return importlib.import_module(f"{host_named(host).__name__}.{name}")
+    return importlib.import_module(f"{host_named(host).__package__}.{name}")
 
 
 def read(host, folder="."):
@@ -59,7 +59,7 @@ SHELL = {"deny": ["host/shell"]}
         ("claude-code", DENY, '"PowerShell", ', ""),
         ("claude-code", DENY, '"WebFetch"', '"Webfetch"'),
         ("claude-code", {"deny": KINDS[:3]}, '"Agent(isolation:*)"', '"Agent(worktree)"'),
-        ("claude-code", DENY, ".claude/settings.json", ".claude/setting.json"),
+        ("claude-code", DENY, "Setting(SETTINGS", 'Setting(".claude/setting.json"'),
         ("claude-code", DENY, '_rules("deny", kind)', '_rules("ask", kind)'),
         ("claude-code", DENY, '("permissions", decision)', '("permission", decision)'),
         ("claude-code", DENY, 'rule, "item")', "rule)"),
