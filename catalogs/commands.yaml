@@ -334,8 +334,8 @@ commands:
     style: leading
     starts: [-m]
   pytest: {also: [py.test], unsafe: -o= --basetemp= --junit-xml= --junitxml= --log-file= --override-ini= --pdb --pdbcls=}
-  ruff: {unsafe: -o= --cache-dir= --output-file=}
-  mypy: {unsafe: --cache-dir= --junit-xml= --python-executable=}
+  ruff: {unsafe: -o= --cache-dir= --output-file=, caches: [./.ruff_cache/]}
+  mypy: {unsafe: --cache-dir= --junit-xml= --python-executable=, caches: [./.mypy_cache/]}
   pip: {also: [pip3], caches: [~/.cache/pip/]}
   pip install: {fetches: true, unsafe: -t= --prefix= --python= --root= --target=}
   uv: {caches: [~/.cache/uv/]}
@@ -367,7 +367,7 @@ commands:
   yarn dlx: {does: starts}
 
   # Rust and Go.
-  cargo: {unsafe: &cargo -Z= --config= --manifest-path= --target-dir=, caches: [~/.cargo/registry/, ~/.cargo/git/]}
+  cargo: {unsafe: &cargo -Z= --config= --manifest-path= --target-dir=, caches: [~/.cargo/registry/, ~/.cargo/git/, ./target/]}
   cargo build: {also: [cargo b], unsafe: *cargo}
   cargo check: {also: [cargo c], unsafe: *cargo}
   cargo run: {also: [cargo r], unsafe: *cargo}

@@ -424,3 +424,37 @@ PATTERN = _register(
     """It matches none, or its `**/` leaves out the top folder. A relative pattern starts at the
     working folder.""",
 )
+
+# A repository with no policy.
+
+OPEN_DOOR = _register(
+    "open-door",
+    "A call gets round one of a host's own rules.",
+    """A denied or asked command runs in another spelling or as code on an interpreter's line, or a
+    command, a program or a file server reaches a protected file or host. The finding shows the
+    call. Narrow the rule that allows it, or run `amac init`.""",
+)
+IGNORED_RULE = _register(
+    "ignored-rule",
+    "A host ignores or misreads one of its own rules.",
+    """The rule does not match the call that it was written for. It is an error if that call runs
+    with nobody asked, and a warning if the host still asks. The help says what to write.""",
+)
+SKIPPED_FILE = _register(
+    "skipped-file",
+    "A host skips a whole file of rules.",
+    """The file cannot be parsed, has a value that the host rejects, or lies where the host does not
+    look. None of its rules holds. Correct it, or move it.""",
+)
+BYPASS_MODE = _register(
+    "bypass-mode",
+    "A host is set to ask nobody.",
+    """Whatever no rule names then runs. It is an error if the repository has rules, since the agent
+    can rewrite them, and otherwise a warning. Remove the setting.""",
+)
+OPEN_FLOW = _register(
+    "open-flow",
+    "An agent has private files, untrusted input and a way out, all unasked.",
+    """Text on a web page or in an issue could tell it to send those files away. This is a warning.
+    Make the host ask before one of the three.""",
+)
