@@ -67,6 +67,8 @@ REFUSED = [
     "npm install https://example.com/a.tgz",
 ]
 ASKS = [
+    "echo `pytest ''#`",
+    "echo $(ls ''#; id)",
     "sed 's/a/b/w README.md' src/app.py",
     "sed '1e id' src/app.py",
     "awk 'BEGIN { system(\"id\") }'",

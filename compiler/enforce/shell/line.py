@@ -17,10 +17,10 @@ from .words import Expander, State, Word
 MOST_COMMANDS = 2000
 MOST_INNER_LINES = 32
 _MOST_STATES = 16
-# Where shfmt and bash read a line differently: control characters, and a backslash that ends a
-# comment or stands inside backquotes.
+# Where shfmt and bash read a line differently.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _CONTINUED_COMMENT = re.compile(r"(^|[\s;&|()])#[^\n]*\\\n")
+_MISREAD_IN_BACKQUOTES = re.compile(r"[\\#]")
 
 States = frozenset[State]
 
@@ -96,8 +96,8 @@ class _Walk:
         elif isinstance(node, dict) and "Cmd" in node:
             self._statement(node, frozenset([state]))
         elif isinstance(node, dict):
-            if node.get("Backquotes") and "\\" in self._source(node):
-                self._unclear("the line has a backslash inside backquotes")
+            if node.get("Backquotes") and _MISREAD_IN_BACKQUOTES.search(self._source(node)):
+                self._unclear("the line has a backslash or `#` inside backquotes")
             self._list(node.get("Stmts", []), frozenset([state]))
             self._nested([value for key, value in node.items() if key != "Stmts"], state)
 
