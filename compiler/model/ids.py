@@ -250,8 +250,8 @@ DRIFT = _register(
 )
 LOOSENED = _register(
     "loosened",
-    "`catalog classify` gave a tool a looser class than it had.",
-    "A wide selector can do that by accident. If it did, classify the tool again.",
+    "`catalog classify` left a tool unchanged, since a glob or a set would have loosened it.",
+    "To loosen a tool's class or effect, give its whole name.",
 )
 
 # The artifacts.
