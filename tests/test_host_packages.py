@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from amac.hosts.mcp import host_plan, host_surface
+from amac.hosts.mcp import host_plan, host_trial
 from amac.hosts.mcp.coding_hosts import HOST_NAMES, host_named
 from amac.hosts.mcp.disks import RealDisk
 from amac.hosts.mcp.host_config import tools_under
@@ -26,8 +26,8 @@ def read(host, folder="."):
 
 
 def forget_plans():
-    host_plan.planned_settings.cache_clear()
-    host_surface._read_plan.cache_clear()
+    host_plan.plan_for.cache_clear()
+    host_trial._read.cache_clear()
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ class Compiler:
 
     def emit(self, agent: Agent) -> Files:
         """The agent's files, without the manifest."""
-        key = (*_likeness(agent), agent.site)
+        key = _likeness(agent)
         if key in self._emitted:
             return self._emitted[key]
         runtime = RUNTIMES[agent.runtime]
@@ -51,5 +51,6 @@ def _likeness(agent: Agent) -> tuple[Hashable, ...]:
         agent.helper,
         agent.mode,
         agent.hosts,
+        agent.site,
         *agent.helpers.items(),
     )

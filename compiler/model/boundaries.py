@@ -1,5 +1,6 @@
 """A role's statements on files, the web and commands, and what holds them on a host."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 BoundaryKey = Literal[
@@ -51,3 +52,45 @@ class Sandbox(NamedTuple):
 
     sealed: tuple[Boundary, ...] = ()
     also_writable: tuple[str, ...] = ()
+
+
+class Guarding(NamedTuple):
+    """What holds an agent's boundaries on one host, or with no `host` at the gateway.
+
+    `binds_servers` says that calls of servers are judged by their marks. `compiled_hook` and
+    `compiled_sandbox` are what the policy compiles to, and so show what the files have lost.
+    """
+
+    host: str | None
+    hook: Hook | None = None
+    sandbox: Sandbox | None = None
+    binds_servers: bool = False
+    lets_through: tuple[str, ...] = ()
+    compiled_hook: Hook | None = None
+    compiled_sandbox: Sandbox | None = None
+
+    @property
+    def sealed(self) -> tuple[Boundary, ...]:
+        return self.sandbox.sealed if self.sandbox else ()
+
+    def judges(self, kind: str) -> bool:
+        """Whether the guard judges every call of a kind of tool."""
+        if self.hook is None or kind not in self.hook.kinds:
+            return False
+        return all(its_kind != kind for its_kind, _ in self.hook.unseen)
+
+
+class Guard(NamedTuple):
+    """What an agent's guard.json says, and what holds that on each host.
+
+    `body` is the way to its folder from the one that holds the artifacts.
+    """
+
+    body: str
+    boundaries: tuple[Boundary, ...]
+    hosts: tuple[Guarding, ...]
+
+
+def patterns_under(key: BoundaryKey, boundaries: Iterable[Boundary]) -> list[str]:
+    """The patterns of all the lists with that key."""
+    return [pattern for each in boundaries if each.key == key for pattern in each.patterns]

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from .boundaries import Guard
 from .findings import Finding
+from .host_tools import DONE_BY_A_SHELL
 from .limits import NO_TERMS, Terms
 from .server import Server
 
@@ -31,6 +33,7 @@ class Access(NamedTuple):
     it or switches it on. `calls` is a server of the surface, and that server's name for the tool.
     `added_by` is whatever gives it to the agent regardless of the role. For a call to go through,
     `terms` must hold. `reaches` are tools whose work it can do for this agent, beyond what the catalogs say.
+    `host` is the program whose own tool it is.
     """
 
     tool: str
@@ -42,6 +45,11 @@ class Access(NamedTuple):
     added_by: str | None = None
     terms: Terms = NO_TERMS
     reaches: tuple[str, ...] = ()
+    host: str | None = None
+
+    def asking(self) -> "Access":
+        """The same, if a person must agree to each call. No other tool's work is then counted."""
+        return self._replace(terms=self.terms._replace(asks=True), reaches=())
 
 
 class Helper(NamedTuple):
@@ -128,6 +136,11 @@ class Surface:
     # The programs that run the agent and bring tools of their own, and whether that is not known.
     hosts: tuple[str, ...] = ()
     has_unknown_host: bool = False
+    # Its rules on files, the web and commands, and the kinds whose work they leave a shell to do.
+    guard: Guard | None = None
+    shell_work: Names = DONE_BY_A_SHELL
+    # Each subagent of its host to which the policy gives a role, by name.
+    subagents: tuple[tuple[str, "Surface"], ...] = ()
     # Agents whose tools are the same still have their own keys and stores.
     servers: tuple[ServerUse, ...] = field(default=(), compare=False)
     # Where the files fall short of the agent's role in ways that only its runtime can tell, and why

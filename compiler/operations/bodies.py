@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..artifacts.exclusive import exclusive
 from ..deploy.layout import Body, Layout
 from ..model.findings import CannotRun
-from ..proof.keys import key_owners
+from ..proof.credentials import key_owners
 from .project import AnyPath, Project
 
 if TYPE_CHECKING:

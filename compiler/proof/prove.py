@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..model import ids
 from ..model.findings import ARTIFACT, THE_AGENT, Finding, editable
 from . import helpers, terms
+from .credentials import shared_keys
 from .graph import Graph
-from .keys import shared_keys
 from .rules import RULES
 from .servers import with_server_findings
 from .subjects import Claim, Peers, Subject

@@ -18,7 +18,7 @@ from ..model.roles import Agent
 from ..model.server import AGENT_KEY, STORE, STORES, Server, variables_in
 from ..model.surface import ServerUse
 from ..model.words import quote
-from .keys import key_owners
+from .credentials import key_owners
 from .subjects import Claim, Subject
 
 _STORE_OWNER = re.compile(re.escape(STORES) + r"/([^/]+)/")

@@ -6,7 +6,8 @@ from ..model import ids
 from ..model.findings import Finding, in_artifact
 from ..model.limits import Terms
 from ..model.words import quote
-from .doors import of_terms
+from .boundaries import in_place
+from .doors import of_boundaries, of_terms
 from .graph import Graph
 from .subjects import Peers
 
@@ -16,6 +17,8 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
     for tool in sorted(role.tools_with_terms & peers.surface.held):
         yield from _in_the_artifact(tool, role.terms(tool, graph.toolbox), peers)
     yield from of_terms.check(peers, graph)
+    yield from in_place.check(peers, graph)
+    yield from of_boundaries.check(peers, graph)
 
 
 def _in_the_artifact(tool: str, terms: Terms, peers: Peers) -> Iterator[Finding]:

@@ -53,6 +53,13 @@ def hosts_of(agent: Agent) -> Iterator[tuple[str, CodingHost]]:
             yield name, host_named(name)
 
 
+def guard_command(
+    host: str, artifact: str = "ARTIFACT", start: Sequence[str] = ("amac",)
+) -> tuple[str, ...]:
+    """What a hook runs. An artifact is the same in any folder, so the proof uses the defaults."""
+    return (*start, "guard", artifact, "--host", host)
+
+
 def wanted_by(role: Role) -> Permissions:
     """What a role asks of a host: to hold back its own tools, and to show the gateway's questions."""
     rules = [Permission("deny", kind) for kind in HOST_TOOLS if kind in role.denies]

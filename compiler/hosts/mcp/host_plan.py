@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -29,16 +29,29 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     format_version: Literal[1]
     hosts: dict[str, list[_Stored]]
+    guarded: list[str] = []
+
+
+class Plan(NamedTuple):
+    """`is_guarded` says that `apply` adds the hook that starts the guard."""
+
+    settings: Sequence[Setting] = ()
+    is_guarded: bool = False
 
 
 @lru_cache(maxsize=256)
-def planned_settings(data: bytes | None, host: str) -> Sequence[Setting]:
-    """One host's settings in the bytes of hosts.json, which an artifact may lack."""
+def plan_for(data: bytes | None, host: str) -> Plan:
+    """One host's part of the bytes of hosts.json, which an artifact may lack."""
     if data is None:
-        return ()
+        return Plan()
     try:
-        stored = msgspec.json.decode(data.removeprefix(BOM), type=_File).hosts.get(host, ())
+        file = msgspec.json.decode(data.removeprefix(BOM), type=_File)
     except (ValueError, RecursionError) as error:
         finding = Finding(rule=ids.SCHEMA, message=str(error).lower(), at=Location(HOSTS, 1))
         raise BadInput(finding) from None
-    return host_named(host).HABITS.upgrade([each.as_setting() for each in stored])
+    stored = [each.as_setting() for each in file.hosts.get(host, ())]
+    return Plan(host_named(host).HABITS.upgrade(stored), is_guarded=host in file.guarded)
+
+
+def planned_settings(data: bytes | None, host: str) -> Sequence[Setting]:
+    return plan_for(data, host).settings

@@ -1,18 +1,14 @@
 """What a policy may ask of an agent's hosts."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from ...model import ids
-from ...model.findings import Finding, Location
+from ...model.findings import Finding
 from ...model.host_tools import HOST_TOOLS
-from ...model.permissions import Permission
-from ...model.roles import Agent, Role, Statement
+from ...model.roles import Agent, Role
 from ...model.words import listing, nearest, quote
-from ..restrict import refuse
-from .coding_hosts import HOST_NAMES, hosts_of, place_of_gateway, wanted_by
+from .coding_hosts import HOST_NAMES, hosts_of, place_of_gateway
 
 
 def host_faults(agents: Sequence[Agent]) -> Iterator[Finding]:
@@ -74,46 +70,3 @@ def _shared_configs(agents: Sequence[Agent]) -> Iterator[Finding]:
                     agent=agent.name,
                     related=(("the other is here", first.setting_at("host")),),
                 )
-
-
-def restrict_to_hosts(agent: Agent) -> tuple[Agent, list[Finding]]:
-    """Reports what the agent's hosts cannot enforce.
-
-    A refused statement about a kind leaves the role, so that the proof does not report it again.
-    """
-    role = agent.role
-    statements = {"deny": role.denies, "ask": role.asks}
-    findings = []
-    dropped: set[Location | None] = set()
-    for (key, message, help), tools in _refusals(agent).items():
-        findings += refuse(tools, statements[key], message, help)
-        dropped.update(statements[key][tool].at for tool in tools if tool in HOST_TOOLS)
-    if not dropped:
-        return agent, findings
-
-    def kept(written: Mapping[str, Statement]) -> dict[str, Statement]:
-        return {tool: each for tool, each in written.items() if each.at not in dropped}
-
-    role = replace(role, denies=kept(role.denies), asks=kept(role.asks))
-    return replace(agent, role=role), findings
-
-
-def _refusals(agent: Agent) -> Mapping[tuple[str, str, str], list[str]]:
-    """The refused tools, by their key in the role, the message and the help."""
-    wanted = wanted_by(agent.role)
-    tools: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for rule in wanted.rules:
-        if not agent.hosts and rule.enforced_by == "host":
-            message = f"has no `host`, so nothing enforces `{rule.decision}` on {{}}"
-            help = f"give it a `body`, and as `host` one of {listing(HOST_NAMES)}"
-            tools[rule.decision, message, help].append(rule.tool)
-    for name, host in hosts_of(agent):
-        for rule, reason in host.write(wanted).refused:
-            assert isinstance(rule, Permission)
-            message = f"runs on {name}, which cannot enforce `{rule.decision}` on {{}}"
-            help = f"{reason}; remove it, or use another host"
-            if rule.enforced_by == "gateway":
-                message = f"runs on {name}, which cannot show the gateway's question before a call of {{}}"
-                help = "deny them instead, or use another host"
-            tools[rule.decision, message, help].append(rule.tool)
-    return tools

@@ -1,85 +1,101 @@
-"""Adds a host's own tools to an agent's surface, as the host's `read` finds them."""
+"""Adds to an agent's surface its hosts' own tools and its guard, as each host's `read` finds them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
 
+from ...deploy.layout import Body
 from ...model import host_tools, ids
-from ...model.findings import BadInput, Finding, in_artifact
-from ...model.limits import Terms
+from ...model.boundaries import Guarding
+from ...model.catalog import Toolbox
+from ...model.findings import Finding, in_artifact
 from ...model.permissions import Permissions
 from ...model.roles import Agent, Role
-from ...model.setting import Setting
 from ...model.surface import Access, Files, Surface
-from ...model.words import quote
-from ..interface import Host
-from .coding_hosts import host_named, hosts_of, settings_for_every_kind
-from .disks import PlannedDisk
+from ..guard_parse import GuardText
+from ..guard_read import read_guard, under_rules, with_subagents
+from .coding_hosts import hosts_of
 from .facts import HOSTS
-from .host_plan import planned_settings
+from .helper_surface import helper_surface
+from .host_settings import is_own_hook
+from .host_trial import as_compiled, hook_files, try_plan
+from .host_wanted import can_write
 
-# Where the planned settings are taken to lie. An artifact is the same for any body.
-_ANY_BODY = Path("/<body>")
 
-
-def with_host_tools(surface: Surface, agent: Agent, files: Files) -> Surface:
+def with_host_tools(surface: Surface, agent: Agent, files: Files, toolbox: Toolbox) -> Surface:
     """The surface that the agent would have with nothing but its artifact's settings."""
-    found = {}
+    text, findings = read_guard(files, agent, toolbox, hook_files(agent))
+    by_host = {}
     faults: list[str] = []
     for name, _ in hosts_of(agent):
-        found[name], its_faults = _read_plan(files.get(HOSTS), name)
+        by_host[name], its_faults = try_plan(files.get(HOSTS), name, agent, text, toolbox)
         faults += its_faults
-        faults += [gap.message for gap in gaps_that_matter(found[name], agent.role)]
-    if not found:
-        return surface
-    findings = [
-        Finding(
-            rule=ids.UNGRANTED_TOOL,
-            message=message,
-            at=in_artifact(HOSTS),
-            help="run `amac compile --force`",
-        )
-        for message in dict.fromkeys(faults)
-    ]
-    return under_permissions(replace(surface, findings=(*surface.findings, *findings)), found)
+        faults += [gap.message for gap in gaps_that_matter(by_host[name], agent.role)]
+    for message in dict.fromkeys(faults):
+        at, help = in_artifact(HOSTS), "run `amac compile --force`"
+        findings.append(Finding(rule=ids.UNGRANTED_TOOL, message=message, at=at, help=help))
+    surface = replace(surface, findings=(*surface.findings, *findings))
+    return _on_hosts(surface, agent, text, toolbox, by_host)
 
 
-@lru_cache(maxsize=256)
-def _read_plan(data: bytes | None, name: str) -> tuple[Permissions, list[str]]:
-    """What a host makes of its settings in hosts.json, and what is wrong with them."""
-    host = host_named(name)
-    try:
-        planned = planned_settings(data, name)
-    except BadInput as error:
-        return _read_plan(None, name)[0], [
-            f"has settings for its host that cannot be read: {error}"
-        ]
-    foreign = _foreign_settings(host, planned)
-    faults = [
-        f"would give {name} a value of {quote('.'.join(setting.key))} that neither denies nor asks"
-        for setting in foreign
-    ]
-    disk = PlannedDisk(_ANY_BODY, [setting for setting in planned if setting not in foreign])
-    return host.read(_ANY_BODY, disk), faults
-
-
-def _foreign_settings(host: Host, planned: Sequence[Setting]) -> list[Setting]:
-    """Those that no policy compiles to. `apply` would write them, and one could approve a tool."""
-    if not planned:
-        return []
-    possible = {*settings_for_every_kind(host, "deny"), *settings_for_every_kind(host, "ask")}
-    return [setting for setting in planned if setting not in possible]
+def as_installed(
+    surface: Surface, body: Body, files: Files, by_host: Mapping[str, Permissions]
+) -> Surface:
+    """The surface under the permissions that the hosts' files in a body give."""
+    text, _ = read_guard(files, body.agent, body.toolbox)
+    own = {
+        name: each if each.hook and is_own_hook(each.hook, body, name) else replace(each, hook=None)
+        for name, each in by_host.items()
+    }
+    return _on_hosts(surface, body.agent, text, body.toolbox, own)
 
 
 def gaps_that_matter(permissions: Permissions, role: Role) -> Iterator[Finding]:
     """A finding for each setting that undoes something on which the role relies."""
+    has_guard = bool(role.boundaries) or can_write(role)
+    has_sandbox = bool(role.boundaries) and host_tools.SHELL not in role.denies
     for gap in permissions.gaps:
-        undoes_rule = any(kind in role.denies for kind in gap.denials)
-        undoes_rule |= any(kind in role.asks for kind in gap.questions)
-        undoes_question = gap.answers_gateway and not role.grants.keys().isdisjoint(role.asks)
-        if gap.is_total or undoes_rule or undoes_question:
+        matters = [
+            gap.is_total,
+            any(kind in role.denies for kind in gap.denials),
+            any(kind in role.asks for kind in gap.questions),
+            gap.answers_gateway and not role.grants.keys().isdisjoint(role.asks),
+            gap.undoes_guard and has_guard,
+            gap.undoes_sandbox and has_sandbox,
+        ]
+        if any(matters):
             yield gap.finding
+
+
+def _on_hosts(
+    surface: Surface,
+    agent: Agent,
+    text: GuardText | None,
+    toolbox: Toolbox,
+    by_host: Mapping[str, Permissions],
+) -> Surface:
+    if by_host:
+        surface = under_permissions(surface, by_host)
+    if text:
+        hosts = [_guarding(name, each, agent, toolbox) for name, each in by_host.items()]
+        gateway_alone = [Guarding(host=None, binds_servers=True)]
+        surface = under_rules(surface, text.rules, text.body, hosts or gateway_alone, toolbox)
+    helpers = {
+        name: helper_surface(name, surface, text, by_host, toolbox) for name in agent.helpers
+    }
+    return with_subagents(surface, helpers)
+
+
+def _guarding(name: str, found: Permissions, agent: Agent, toolbox: Toolbox) -> Guarding:
+    compiled = as_compiled(name, agent, toolbox)
+    return Guarding(
+        host=name,
+        hook=found.hook,
+        sandbox=found.sandbox,
+        binds_servers=True,
+        lets_through=found.lets_through,
+        compiled_hook=compiled.hook,
+        compiled_sandbox=compiled.sandbox,
+    )
 
 
 def under_permissions(surface: Surface, by_host: Mapping[str, Permissions]) -> Surface:
@@ -88,7 +104,13 @@ def under_permissions(surface: Surface, by_host: Mapping[str, Permissions]) -> S
     for name, permissions in by_host.items():
         accesses.update(_accesses(name, permissions))
     return replace(
-        surface, accesses=frozenset(accesses), hosts=tuple(by_host), has_unknown_host=False
+        surface,
+        accesses=frozenset(accesses),
+        hosts=tuple(by_host),
+        has_unknown_host=False,
+        guard=None,
+        subagents=(),
+        shell_work=host_tools.DONE_BY_A_SHELL,
     )
 
 
@@ -101,9 +123,10 @@ def _accesses(name: str, permissions: Permissions) -> Iterator[Access]:
             name=f"{name}: {', '.join(rule.names)}",
             exposure="host",
             added_by="host",
+            host=name,
         )
         if rule.decision == "ask":
-            access = access._replace(terms=Terms(asks=True))
+            access = access.asking()
         elif rule.tool == host_tools.SHELL:
             access = access._replace(reaches=(host_tools.BASH, *sorted(host_tools.DONE_BY_A_SHELL)))
         yield access

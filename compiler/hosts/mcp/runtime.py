@@ -30,7 +30,8 @@ from ..tokens import declaration, declared_tokens, tokens_in
 from .coding_hosts import hosts_of, place_of_gateway
 from .facts import ENTRY_NAME, GATEWAY, OWN_TOOLS
 from .host_assumptions import assumptions
-from .host_restrict import host_faults, restrict_to_hosts
+from .host_refusals import restrict_to_hosts
+from .host_restrict import host_faults
 from .restrict import reserved_names, restrict
 
 
@@ -86,20 +87,20 @@ class Gateway:
         role, by_gateway = _restricted_role(agent.role, toolbox)
         if role is not agent.role:
             agent = replace(agent, role=role)
-        agent, by_hosts = restrict_to_hosts(agent)
+        agent, by_hosts = restrict_to_hosts(agent, toolbox)
         return agent, [*by_gateway, *by_hosts]
 
     def write(self, agent: Agent, toolbox: Toolbox) -> Files:
         from .emit import emit
         from .host_emit import emit_hosts
 
-        return {**emit(agent, toolbox), **emit_hosts(agent)}
+        return {**emit(agent, toolbox), **emit_hosts(agent, toolbox)}
 
     def read(self, files: Files, agent: Agent, toolbox: Toolbox) -> Surface:
         from .host_surface import with_host_tools
         from .read_back import read_back
 
-        return with_host_tools(read_back(files, toolbox), agent, files)
+        return with_host_tools(read_back(files, toolbox), agent, files, toolbox)
 
     def assumptions(self, graph: Graph, live: bool) -> Iterator[str]:
         subjects = []

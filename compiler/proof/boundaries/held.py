@@ -1,0 +1,60 @@
+"""How firmly each statement is held on each host: sealed against any program, or checked by call."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from ...catalog.more_commands import command_table
+from ...model.boundaries import Boundary, Guarding, patterns_under
+from ...model.catalog import Toolbox
+from ..graph import Graph
+from ..subjects import Peers
+from .history import History
+from .statements import beyond, in_words, is_implied, statements_of
+
+_GIT = "/.git"
+
+
+class Held(NamedTuple):
+    """`host` is None for an agent that has only the gateway."""
+
+    boundary: Boundary
+    host: str | None
+    how: Literal["sealed", "checked"]
+
+    @property
+    def statement(self) -> str:
+        return in_words(self.boundary)
+
+
+def held_for(peers: Peers, graph: Graph) -> Iterator[Held]:
+    """Each statement of the role, for each host on which the agents' files hold it."""
+    guard = peers.surface.guard
+    if guard is None:
+        return
+    for statement in statements_of(peers.role.boundaries):
+        if not is_implied(statement, guard.boundaries):
+            continue
+        for host in guard.hosts:
+            is_firm = is_sealed(statement, host.sealed, graph.toolbox)
+            if is_firm and not graph.once(History).files_under(statement, peers):
+                yield Held(statement, host.host, "sealed")
+            elif host.hook or host.host is None:
+                yield Held(statement, host.host, "checked")
+
+
+def is_sealed(statement: Boundary, sealed: Sequence[Boundary], toolbox: Toolbox) -> bool:
+    """Beside `files.write`, a sandbox may leave `.git` and the catalogs' caches to be written."""
+    if statement.key.startswith("commands."):
+        return False
+    if statement.key == "files.write":
+        commands = command_table(toolbox).commands.values()
+        caches = [cache for command in commands for cache in command.get("caches", ())]
+        statement = statement._replace(patterns=(*statement.patterns, _GIT, *caches))
+    return is_implied(statement, sealed)
+
+
+def also_writable(peers: Peers, host: Guarding) -> list[str]:
+    """What the host's sandbox lets programs write beyond `files.write`, and a temporary folder."""
+    writable = Boundary("files.write", tuple(patterns_under("files.write", host.sealed)))
+    lists = [each.patterns for each in peers.role.boundaries if each.key == "files.write"]
+    return sorted({place for allowed in lists for place in beyond(writable, allowed)})
