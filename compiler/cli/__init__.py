@@ -12,6 +12,13 @@ def run() -> None:
     # rate, and once more on the way out, takes over a quarter of its time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    match sys.argv[1:]:
+        # A hook's line is answered without click, which takes longer to import than the guard to run.
+        case ["guard", artifact, "--host", host] if not artifact.startswith("-"):
+            from ..guard.process import HOSTS, guard
+
+            if host in HOSTS:
+                sys.exit(guard(artifact, host))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -10,6 +10,7 @@ JOBS = {
     "review": ("Review who can do what", ["explain", "who-can", "diff", "report"]),
     "deploy": ("Meet a running team", ["audit", "init", "apply", "memory"]),
     "servers": ("Work with MCP servers", ["catalog", "serve"]),
+    "hook": ("Hold a host's own tools to the policy", ["guard"]),
     "sessions": ("Learn from real sessions", ["usage", "measure"]),
 }
 _EXIT_STATUS = (

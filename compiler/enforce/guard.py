@@ -7,19 +7,32 @@ from .answer import Answer, Unclear, strictest
 from .call import Act, Call
 from .files import Files, contents
 from .guard_file import GuardFile, Rules
-from .shell.rules import CommandCatalog
+from .shell.rules import CommandCatalog, CommandRule, CommandRules
 from .web import fetching
 
+# It makes a wider artifact count, so it asks under any policy.
+_APPLY: CommandRule = {
+    "text": "amac apply",
+    "words": ["amac", "apply"],
+    "names": [["amac"], ["apply"]],
+    "flags": [],
+}
 
-def judge_call(call: Call, guard: GuardFile, body: str, home: str) -> Answer:
-    """The strictest answer of the agent's rules and of the calling helper's."""
+
+def judge_call(
+    call: Call, guard: GuardFile, body: str, home: str, project: str | None = None
+) -> Answer:
+    """The strictest answer of the agent's rules and of the calling helper's.
+
+    `project` is the folder that holds the artifacts, if that is not the body.
+    """
     every_rules = [guard["rules"]]
     if call.helper in guard.get("helpers", {}):
         every_rules.append(guard["helpers"][call.helper])
     answers = [Answer("allowed", "no rule objects to it")]
     for rules in every_rules:
         answers += _about_tool(call, rules)
-        files = Files(rules.get("files", {}), body, home)
+        files = Files(rules.get("files", {}), body, home, project)
         for act in call.acts:
             try:
                 answers += filter(None, _about(act, call.folder, rules, guard["catalog"], files))
@@ -35,6 +48,14 @@ def _about_tool(call: Call, rules: Rules) -> Iterator[Answer]:
             yield Answer("refused", f"`{name}` is denied", f"deny: {name}")
         elif decision == "ask":
             yield Answer("asks", f"`{name}` needs a person", f"ask: {name}")
+    if call.kind == "server" and "calls" in rules:
+        # Copilot joins a server's name and its tool's with a hyphen, which either may hold too.
+        wanted = call.tool.replace("/", "-")
+        found = {how for name, how in rules["calls"].items() if name.replace("/", "-") == wanted}
+        if not found:
+            yield Answer("refused", f"`{call.tool}` is not granted to `{call.helper}`", "helpers")
+        elif "ask" in found:
+            yield Answer("asks", f"`{call.tool}` needs a person", f"ask: {call.tool}")
 
 
 def _about(
@@ -61,7 +82,9 @@ def _running(
     """A role with no `commands` approves no line, and objects only by its other statements."""
     from .shell.line import judge_line
 
-    answer = judge_line(line, folder, rules.get("commands", {}), catalog, files)
+    commands, web = rules.get("commands", {}), rules.get("web", [])
+    with_apply: CommandRules = {**commands, "ask": [*commands.get("ask", []), _APPLY]}
+    answer = judge_line(line, folder, with_apply, catalog, files, web)
     if "commands" in rules:
         return answer._replace(approves=answer.word == "allowed")
     if answer.word == "refused" or (answer.word == "asks" and answer.statement):

@@ -11,13 +11,15 @@ GUARD = "guard.json"
 class Rules(TypedDict, total=False):
     """`web` has a list of hosts for each role that sets it, and a URL must be in all.
 
-    `tools` has each kind or tool that the role denies or asks about.
+    `tools` has each kind or tool that the role denies or asks about. Only a helper has `calls`:
+    the tools of servers that it may call, as `SERVER/TOOL`.
     """
 
     files: FileRules
     web: list[list[str]]
     commands: CommandRules
     tools: dict[str, Literal["ask", "deny"]]
+    calls: dict[str, Literal["allow", "ask"]]
 
 
 class GuardFile(TypedDict):

@@ -1,26 +1,38 @@
 """A log file of bounded size, to which several processes may append at once."""
 
-import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from concurrent_log_handler import ConcurrentRotatingFileHandler
+if TYPE_CHECKING:
+    import logging
 
 MOST_BYTES = 8 << 20
 OLDER_FILES = 3
 
 
-class _Handler(ConcurrentRotatingFileHandler):
-    def __init__(self, path: str) -> None:
-        super().__init__(
-            path, maxBytes=MOST_BYTES, backupCount=OLDER_FILES, encoding="utf-8", umask=0o077
-        )
+def _handler(path: str) -> "logging.Handler":
+    """The library is imported here, since the guard seldom needs it and cannot wait for it."""
+    from concurrent_log_handler import ConcurrentRotatingFileHandler
 
-    def handleError(self, record: logging.LogRecord) -> None:
-        """Raises the error that is being handled, which `logging` would only print."""
-        raise
+    class Handler(ConcurrentRotatingFileHandler):
+        def handleError(self, record: "logging.LogRecord") -> None:
+            """Raises the error that is being handled, which `logging` would only print."""
+            raise
+
+    return Handler(
+        path, maxBytes=MOST_BYTES, backupCount=OLDER_FILES, encoding="utf-8", umask=0o077
+    )
+
+
+def append_once(path: str, line: str, make_folder: Callable[[], object]) -> None:
+    """For a process that writes one line. Raises OSError."""
+    if os.path.isfile(path) and os.path.getsize(path) < MOST_BYTES:
+        with open(path, "ab", opener=_for_owner_only) as log:
+            log.write(f"{line}\n".encode())
+    else:
+        LogFile(path, make_folder).append(line)
 
 
 class LogFile:
@@ -29,9 +41,11 @@ class LogFile:
     `make_folder` is called whenever the file's folder is missing, as it is after `git clean`.
     """
 
-    def __init__(self, path: Path, make_folder: Callable[[], object] = lambda: None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], make_folder: Callable[[], object] = lambda: None
+    ) -> None:
         self._path = os.path.realpath(path)
-        self._handler = _Handler(self._path)
+        self._handler = _handler(self._path)
         self._make_folder = make_folder
         self._may_end_mid_line = False
         make_folder()
@@ -39,8 +53,8 @@ class LogFile:
         self._stream = open(path, "ab", buffering=0, opener=_for_owner_only)  # noqa: SIM115
         # `/dev/stderr` can lead to a plain file, which is not ours to move.
         self._rotates = (
-            path.is_file()
-            and not path.is_relative_to("/dev")
+            os.path.isfile(path)
+            and not os.fspath(path).startswith("/dev/")
             and os.access(os.path.dirname(self._path), os.W_OK)
         )
         if self._rotates:
@@ -58,6 +72,8 @@ class LogFile:
         self._may_end_mid_line = False
 
     def _append_rotating(self, line: str) -> None:
+        import logging
+
         try:
             if not os.path.isdir(os.path.dirname(self._path)):
                 self._handler.close()
@@ -67,7 +83,7 @@ class LogFile:
             # Left open, it would write the line that failed along with the next one.
             with suppress(OSError):
                 self._handler.close()
-            self._handler = _Handler(self._path)
+            self._handler = _handler(self._path)
             raise
 
 
