@@ -20,6 +20,7 @@ from .common import examples
 def guard(artifact: str, host: str) -> None:
     """Judge one call of a tool, as a host's hook.
 
-    It reads the hook's input on stdin. `amac apply` registers it. To try a call yourself, use `amac explain AGENT --run LINE`.
+    It reads the hook's input on stdin. `amac apply` registers it.
+    To try a call yourself, use `amac explain AGENT --run LINE`.
     """
     sys.exit(process.guard(artifact, host))
