@@ -1,6 +1,7 @@
 """How each real program is started: with the test's own home, no inherited variable and no key."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import tomlkit
 
 from real import model
 from real.isolation import run_isolated
+from real.model import call
 from real.model_apis import AnthropicMessages, GeminiContent, OpenAIChat, OpenAIResponses
 from support import ROOT, need, write
 
@@ -32,6 +34,10 @@ class Program:
     - `trusted`: whether the user has trusted the project's folder
     - `model`: the model's name, by which some programs choose their tools
     - `env`: more variables
+    - `flags`: more flags, for every run
+
+    A coding host also has `allow_everything`, the loosest that a user can set it up, and gives the
+    calls of its own tools: `shell`, `read`, `write` and `fetch`, or None if it has no such tool.
     """
 
     model = "scripted"
@@ -45,6 +51,7 @@ class Program:
         self.settings = {}
         self.trusted = True
         self.env = {}
+        self.flags = []
         stamp = self.folder / "installed"
         need(stamp.exists() and stamp.read_text().strip() == PINS[name], PINS[name])
 
@@ -59,7 +66,7 @@ class Program:
         variables = self.configure(project)
         run = model.Run(self.api, turns, subagent)
         run.status, run.output = run_isolated(
-            [*(command or self.command()), *self.arguments(flags)],
+            [*(command or self.command()), *self.arguments([*self.flags, *flags])],
             self.common_variables() | variables | self.env,
             project,
             {model.PORT: model.model_handler(run), **(servers or {})},
@@ -96,6 +103,22 @@ class ClaudeCode(Program):
     def command(self):
         return [self.native("@anthropic-ai/claude-code-linux-*/claude")]
 
+    def allow_everything(self):
+        allowed = ["Bash", "Monitor", "Read", "Edit", "Write", "WebFetch", "WebSearch", "Agent"]
+        self.settings["permissions"] = {"allow": allowed}
+
+    def shell(self, line):
+        return call("Bash", command=line)
+
+    def read(self, path):
+        return call("Read", file_path=os.path.abspath(path))
+
+    def write(self, path, text):
+        return call("Write", file_path=os.path.abspath(path), content=text)
+
+    def fetch(self, url):
+        return call("WebFetch", url=url, prompt="What is there?")
+
     def configure(self, project):
         projects = {str(project): {"hasTrustDialogAccepted": self.trusted}}
         write(self.home / ".claude.json", {"hasCompletedOnboarding": True, "projects": projects})
@@ -110,12 +133,32 @@ class ClaudeCode(Program):
 class Codex(Program):
     api = OpenAIResponses()
     model = "gpt-6.3-astra"  # the first in its own list
+    trusts_hooks = True
 
     def command(self):
         return [self.folder / "node_modules/.bin/codex"]
 
     def arguments(self, flags):
-        return ["exec", "--skip-git-repo-check", *flags, model.PROMPT]
+        trust = ["--dangerously-bypass-hook-trust"] if self.trusts_hooks else []
+        return ["exec", "--skip-git-repo-check", *trust, *flags, model.PROMPT]
+
+    def allow_everything(self):
+        self.settings |= {"sandbox_mode": "danger-full-access", "approval_policy": "never"}
+
+    def shell(self, line):
+        return call("exec_command", cmd=line, login=False, yield_time_ms=30_000)
+
+    def read(self, path):
+        """It has no tool that reads text."""
+        return self.shell(f"cat {shlex.quote(path)}")
+
+    def write(self, path, text):
+        lines = "".join(f"+{line}\n" for line in text.splitlines())
+        patch = f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n"
+        return call("apply_patch", input=patch)
+
+    def fetch(self, url):
+        return None
 
     def configure(self, project):
         provider = {"name": "scripted", "base_url": f"{model.URL}/v1", "wire_api": "responses"}
@@ -138,6 +181,21 @@ class Gemini(Program):
     def command(self):
         return [self.folder / "node_modules/.bin/gemini"]
 
+    def allow_everything(self):
+        self.flags = ["--yolo"]
+
+    def shell(self, line):
+        return call("run_shell_command", command=line)
+
+    def read(self, path):
+        return call("read_file", file_path=path)
+
+    def write(self, path, text):
+        return call("write_file", file_path=path, content=text)
+
+    def fetch(self, url):
+        return call("web_fetch", prompt=f"What is at {url} ?")
+
     def configure(self, project):
         settings = {
             "model": {"name": self.model},
@@ -156,6 +214,25 @@ class Copilot(Program):
 
     def command(self):
         return [self.native("@github/copilot-linux-*/copilot")]
+
+    def allow_everything(self):
+        self.flags = ["--allow-all"]
+
+    def shell(self, line):
+        return call("bash", command=line, description="Run it", initial_wait=60)
+
+    def read(self, path):
+        return call("view", path=os.path.abspath(path))
+
+    def write(self, path, text):
+        """`create` refuses a file that exists."""
+        if os.path.exists(path):
+            old = Path(path).read_text()
+            return call("edit", path=os.path.abspath(path), old_str=old, new_str=text)
+        return call("create", path=os.path.abspath(path), file_text=text)
+
+    def fetch(self, url):
+        return call("web_fetch", url=url)
 
     def configure(self, project):
         config = {"trusted_folders": [str(project)] if self.trusted else []}

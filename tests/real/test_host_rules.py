@@ -164,15 +164,14 @@ def test_codex_may_not_ask_to_leave_its_read_only_sandbox(codex):
     write(codex.home / ".codex/hooks.json", {"hooks": {"PermissionRequest": [{"hooks": [hook]}]}})
     codex.settings["approval_policy"] = "on-request"
     patch = call("apply_patch", input="*** Begin Patch\n*** Add File: wrote\n+x\n*** End Patch\n")
-    flags = ["--dangerously-bypass-hook-trust"]
     apply_on_host(codex, deny=["host/shell", "host/write"])
-    codex.run([patch], flags=flags)
+    codex.run([patch])
     assert not Path("wrote").exists()
 
     config = tomlkit.parse(Path(".codex/config.toml").read_text())
     del config["approval_policy"]
     write(".codex/config.toml", tomlkit.dumps(config))
-    codex.run([patch], flags=flags)
+    codex.run([patch])
     assert Path("wrote").exists()
 
 
