@@ -146,7 +146,7 @@ class Codex(Program):
         self.settings |= {"sandbox_mode": "danger-full-access", "approval_policy": "never"}
 
     def shell(self, line):
-        return call("exec_command", cmd=line, login=False, yield_time_ms=30_000)
+        return call("exec_command", cmd=line, yield_time_ms=30_000)
 
     def read(self, path):
         """It has no tool that reads text."""
@@ -167,6 +167,8 @@ class Codex(Program):
             "model_provider": "scripted",
             "model_providers": {"scripted": provider},
             "analytics": {"enabled": False},
+            # A login shell would reset the path.
+            "allow_login_shell": False,
         }
         if self.trusted:
             config["projects"] = {str(project): {"trust_level": "trusted"}}

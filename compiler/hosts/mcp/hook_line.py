@@ -9,8 +9,13 @@ _INSTALL = (
 )
 
 
-def hook_line(command: Sequence[str], folder_variable: str) -> str:
-    """Runs the guard in the project's folder. If it is missing or fails, exit status 2 blocks."""
+def hook_line(command: Sequence[str], folder_variable: str = "") -> str:
+    """Runs the guard in the project's folder. If it is missing or fails, exit status 2 blocks.
+
+    With no variable that names the folder, the host must start the hook there. Some hosts block only
+    if they are given a reason too.
+    """
     missing = f"echo {shlex.quote(_INSTALL)} >&2; exit 2"
     check = f"command -v {shlex.quote(command[0])} >/dev/null || {{ {missing}; }}"
-    return f'{check}; cd "${folder_variable}" && {shlex.join(command)} || exit 2'
+    enter = f'cd "${folder_variable}" && ' if folder_variable else ""
+    return f"{check}; {enter}{shlex.join(command)} || {{ echo amac guard failed >&2; exit 2; }}"
