@@ -33,6 +33,7 @@ class GuardRules(NamedTuple):
 
 
 class GuardText(NamedTuple):
+    data: bytes
     body: str
     rules: GuardRules
     helpers: Mapping[str, GuardRules]
@@ -51,6 +52,7 @@ def parse_guard(data: bytes, toolbox: Toolbox) -> GuardText:
     """Raises ValueError, with the cause, if the guard would not do what the file seems to say."""
     file = msgspec.convert(json.loads(data), _File)
     text = GuardText(
+        data=data,
         body=file.body,
         rules=_rules(file.rules, toolbox),
         helpers={name: _rules(rules, toolbox) for name, rules in file.helpers.items()},

@@ -47,9 +47,9 @@ def with_guard(
     surface = replace(surface, findings=(*surface.findings, *faults))
     if text is None:
         return surface
-    parent = under_rules(surface, text.rules, text.body, hosts, toolbox)
+    parent = under_rules(surface, text, text.rules, hosts, toolbox)
     helpers = {
-        name: under_rules(parent, rules, text.body, map(for_helpers, hosts), toolbox)
+        name: under_rules(parent, text, rules, map(for_helpers, hosts), toolbox)
         for name, rules in text.helpers.items()
     }
     return with_subagents(parent, helpers)
@@ -107,10 +107,14 @@ def with_subagents(surface: Surface, helpers: Mapping[str, Surface]) -> Surface:
 
 
 def under_rules(
-    surface: Surface, rules: GuardRules, body: str, hosts: Iterable[Guarding], toolbox: Toolbox
+    surface: Surface,
+    text: GuardText,
+    rules: GuardRules,
+    hosts: Iterable[Guarding],
+    toolbox: Toolbox,
 ) -> Surface:
     """The surface with what one role's rules leave of its hosts' own tools."""
-    guard = Guard(body=body, boundaries=rules.boundaries, hosts=tuple(hosts))
+    guard = Guard(data=text.data, body=text.body, boundaries=rules.boundaries, hosts=tuple(hosts))
     work = surface.shell_work & shell_work(guard, toolbox)
     accesses = set()
     for access in surface.accesses:

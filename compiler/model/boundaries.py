@@ -83,9 +83,10 @@ class Guarding(NamedTuple):
 class Guard(NamedTuple):
     """What an agent's guard.json says, and what holds that on each host.
 
-    `body` is the way to its folder from the one that holds the artifacts.
+    `body` is the way to its folder from the one that holds the artifacts. `data` is the file.
     """
 
+    data: bytes
     body: str
     boundaries: tuple[Boundary, ...]
     hosts: tuple[Guarding, ...]

@@ -6,6 +6,7 @@ last hops are `reaches`, a tool's other names, and whatever the agent can spawn.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -15,7 +16,7 @@ import networkx as nx
 from ..model.catalog import Toolbox
 from ..model.roles import Agent, Rule, Statement
 from ..model.surface import Names
-from .helpers import helpers_of
+from .helpers import helpers_of, subagents_of
 from .subjects import Peers, Subject
 
 # Where a tool comes from when neither a statement nor the runtime gives it.
@@ -94,6 +95,18 @@ class Graph:
             self.edges.add_edges_from(self._spawn_edges(peers, team))
             for helper in self.helpers[peers]:
                 self.edges.add_edges_from(self._grant_edges(helper))
+                if helper.surface.spawning and not helper.name:
+                    # A subagent that it starts has its parent's role.
+                    self.edges.add_edge(_Spawn(helper), peers)
+
+    @cached_property
+    def named(self) -> dict[str, Peers]:
+        """Each agent, and after it each of its host's subagents as `AGENT/HELPER`."""
+        named = {}
+        for agent, peers in self.peers_of.items():
+            named[agent] = peers
+            named |= {f"{agent}/{each.name}": each for each in self.helpers[peers] if each.name}
+        return named
 
     def _group(self, subjects: Iterable[Subject], rules: Sequence[Rule]) -> None:
         known: dict[tuple[object, ...], Peers] = {}
@@ -108,6 +121,7 @@ class Graph:
                 agent.uncapped_mode,
                 tuple(rule for rule in rules if rule.binds(agent)),
                 subject.runtime.main_file,
+                tuple(subagents_of(agent, rules)),
             )
             peers = known.get(key)
             if peers is None:
@@ -156,7 +170,7 @@ class Graph:
         return {spawning.tool, *nx.ancestors(self._between_tools, spawning.tool)}
 
     def agents_of(self, peers: Peers) -> list[str]:
-        return [subject.agent.name for subject in self.subjects[peers]]
+        return [subject.agent.name for subject in self.subjects[peers.parent or peers]]
 
     def first_agent(self, peers: Peers) -> Agent:
         """An agent whose lines in the policy stand for all its peers, and for their helpers."""

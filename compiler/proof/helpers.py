@@ -5,13 +5,37 @@ from dataclasses import replace
 
 from ..model import ids
 from ..model.findings import THE_AGENT, Finding, editable, in_artifact
-from ..model.roles import Role, Rule
+from ..model.roles import Agent, Role, Rule
 from ..model.surface import Access, Surface
 from ..model.words import quote
-from .subjects import Peers
+from .subjects import Peers, Subagent
+
+
+def subagents_of(agent: Agent, rules: Sequence[Rule]) -> Iterator[Subagent]:
+    """A helper is exempt from a rule only under its own role, or as `AGENT/HELPER`."""
+    for name, role in agent.helpers.items():
+        as_agent = replace(agent, name=f"{agent.name}/{name}", role=role)
+        yield Subagent(name, role, tuple(rule for rule in rules if rule.binds(as_agent)))
 
 
 def helpers_of(parent: Peers, rules: Sequence[Rule]) -> Iterator[Peers]:
+    yield from _on_card(parent, rules)
+    surfaces = dict(parent.surface.subagents)
+    for name, role, its_rules in parent.subagents:
+        # Its parent's role binds it too, and `apply` installs no skill for it.
+        grants = {tool: each for tool, each in role.grants.items() if tool in parent.role.grants}
+        yield replace(
+            parent,
+            parent=parent,
+            name=name,
+            role=replace(role, grants=grants, skills={}),
+            surface=replace(surfaces.get(name, parent.surface), needs=()),
+            rules=its_rules,
+            subagents=(),
+        )
+
+
+def _on_card(parent: Peers, rules: Sequence[Rule]) -> Iterator[Peers]:
     """The helper that the policy declares, or that the agents' files give them anyway."""
     card = parent.surface.helper
     if card is None and parent.helper is None:
@@ -51,7 +75,7 @@ def _accesses(parent: Peers) -> Iterator[Access]:
 def beyond_parent(parent: Peers, helper: Peers) -> Iterator[Finding]:
     """Findings for a helper that the policy does not declare, or that has more than its parent."""
     at = in_artifact(helper.file)
-    if parent.helper is None and parent.has_policy:
+    if not (parent.helper or helper.name) and parent.has_policy:
         message = "has a helper card that the policy does not declare"
         help = "give the agent `helper: ROLE`, or remove the card"
         yield Finding(rule=ids.UNGRANTED_TOOL, message=message, at=at, help=help)
@@ -69,17 +93,18 @@ def beyond_parent(parent: Peers, helper: Peers) -> Iterator[Finding]:
 
 
 def as_parents(
-    findings: Iterable[Finding], parent: Peers, told: Iterable[Finding]
+    findings: Iterable[Finding], helper: Peers, parent: Peers, told: Iterable[Finding]
 ) -> Iterator[Finding]:
     """A helper's findings as its parent's, without those that the parent was told of itself."""
     known = {_fault(finding) for finding in told if finding.tool}
+    who = f"a helper, {quote(helper.name)}," if helper.name else "a helper"
     for finding in findings:
         if _fault(finding) in known:
             continue
         path = finding.path
         if THE_AGENT not in path:
             path = (*_way_to_helper(parent), *path)
-        yield replace(finding, message=f"has a helper that {finding.message}", path=path)
+        yield replace(finding, message=f"has {who} that {finding.message}", path=path)
 
 
 def _fault(finding: Finding) -> tuple[str, str, str | None]:

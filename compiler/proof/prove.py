@@ -65,7 +65,7 @@ def _every_finding(peers: Peers, graph: Graph) -> list[Finding]:
     found += _broken_rules(peers, graph)
     for helper in graph.helpers[peers]:
         found += helpers.beyond_parent(peers, helper)
-        found += list(helpers.as_parents(_broken_rules(helper, graph), peers, told=found))
+        found += list(helpers.as_parents(_broken_rules(helper, graph), helper, peers, told=found))
     return found
 
 

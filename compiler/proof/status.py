@@ -70,7 +70,7 @@ def status_of(tool: str, exposure: str | None, peers: Peers, graph: Graph) -> To
         status, reason = way.source, f"added by the {way.source}"
         if way.first in HOST_TOOLS:
             reason += f" ({'; '.join(each.name for each in peers.surface.by_tool[way.first])})"
-            at = graph.subjects[peers][0].agent.setting_at("host")
+            at = graph.first_agent(peers).setting_at("host")
     if exposure == "indirect":
         status = "indirect"
         if way.first in graph.toolbox.aliases.get(tool, ()):

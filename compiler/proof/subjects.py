@@ -25,6 +25,14 @@ class Subject(NamedTuple):
     has_policy: bool = True
 
 
+class Subagent(NamedTuple):
+    """A subagent of a host to which the policy gives a role, and the rules that bind it."""
+
+    name: str
+    role: Role
+    rules: tuple[Rule, ...]
+
+
 # Compared by identity: it is a node of the graph, and a key for whatever is worked out once.
 @dataclass(frozen=True, eq=False)
 class Peers:
@@ -40,8 +48,10 @@ class Peers:
     rules: tuple[Rule, ...]
     # The file of the artifact that lists their tools.
     file: str
-    # For a helper, the agents that can start it.
+    subagents: tuple[Subagent, ...] = ()
+    # For a helper, the agents that can start it, and its name if it is one of their `subagents`.
     parent: "Peers | None" = None
+    name: str | None = None
 
     @property
     def is_uncapped(self) -> bool:

@@ -11,6 +11,7 @@ from ..model.policy import ExceptionSpec
 from ..model.surface import Tokens
 from ..operations.result import Result
 from ..proof.accepted import excuses_in_use, trusted_by
+from ..proof.boundaries.held import held_for
 from ..proof.graph import Graph
 from ..proof.status import conditions
 from ..proof.subjects import Peers
@@ -100,9 +101,25 @@ def _peers_json(peers: Peers, graph: Graph) -> Json:
         "indirect": sorted(graph.reach(peers) - surface.held),
         "host_tools": sorted(surface.held.intersection(HOST_TOOLS)),
         "trusted": sorted(trusted_by(peers, graph)),
+        "held": _held_json(peers, graph),
+        "helpers": {
+            each.name: _helper_json(each, graph) for each in graph.helpers[peers] if each.name
+        },
         "conditions": _conditions_json(peers),
         "tokens": tokens_json(peers.runtime.tokens(surface, graph.toolbox)),
     }
+
+
+def _helper_json(helper: Peers, graph: Graph) -> Json:
+    tools = sorted(helper.surface.callable_tools)
+    return {"role": helper.role.name, "tools": tools, "held": _held_json(helper, graph)}
+
+
+def _held_json(peers: Peers, graph: Graph) -> list[Json]:
+    return [
+        {"statement": each.statement, "host": each.host, "how": each.how}
+        for each in held_for(peers, graph)
+    ]
 
 
 def _conditions_json(peers: Peers) -> dict[str, list[str]]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...model.catalog import Toolbox
+from ...model.host_tools import AGENTS
 from ...model.permissions import Permissions, matches
-from ...model.surface import Access, Surface
+from ...model.surface import Access, Spawning, Surface
 from ..guard_parse import GuardRules, GuardText
 from ..guard_read import for_helpers, under_rules
 
@@ -22,10 +23,10 @@ def helper_surface(
     """With no rule that binds it, it has all that its parent has."""
     rules = text.helpers.get(name) if text else None
     surface = replace(parent, guard=None)
-    if rules and parent.guard:
+    if text and rules and parent.guard:
         # The gateway cannot tell who calls, so it holds a helper only to the parent's boundaries.
         hosts = [for_helpers(host._replace(binds_servers=False)) for host in parent.guard.hosts]
-        surface = under_rules(parent, rules, parent.guard.body, hosts, toolbox)
+        surface = under_rules(parent, text, rules, hosts, toolbox)
     accesses = set()
     for access in surface.accesses:
         on_hosts = [each for host, each in by_host.items() if access.host in (None, host)]
@@ -33,7 +34,8 @@ def helper_surface(
         decision = min(decisions, key=_LENIENT_FIRST.index, default="allow")
         if decision != "deny":
             accesses.add(access.asking() if decision == "ask" else access)
-    return replace(surface, accesses=frozenset(accesses))
+    spawning = Spawning(tool=AGENTS) if any(each.tool == AGENTS for each in accesses) else None
+    return replace(surface, accesses=frozenset(accesses), spawning=spawning)
 
 
 def _decision(access: Access, helper: str, rules: GuardRules | None, host: Permissions) -> str:

@@ -78,7 +78,7 @@ def _on_hosts(
     if text:
         hosts = [_guarding(name, each, agent, toolbox) for name, each in by_host.items()]
         gateway_alone = [Guarding(host=None, binds_servers=True)]
-        surface = under_rules(surface, text.rules, text.body, hosts or gateway_alone, toolbox)
+        surface = under_rules(surface, text, text.rules, hosts or gateway_alone, toolbox)
     helpers = {
         name: helper_surface(name, surface, text, by_host, toolbox) for name in agent.helpers
     }

@@ -63,14 +63,17 @@ class _Doors:
         checked = list(dict.fromkeys(statement for statement, _ in open_on))
         hosts = " and ".join(sorted({str(host.host) for _, host in open_on}))
         why = f"{'that is' if len(checked) == 1 else 'those are'} only checked on {hosts}"
-        if not has_commands(self._role.boundaries):
+        role = self._role
+        if self._peers.parent and not has_commands(role.boundaries):
+            role = self._peers.parent.role
+        if not has_commands(role.boundaries):
             help = "list what it may run under `commands`, or deny the shell or put it under `ask`"
             yield self._finding(checked, f"with any command: {why}", help, trusting={SHELL})
-        elif programs := untrusted_programs(self._role.boundaries, self._toolbox):
+        elif programs := untrusted_programs(role.boundaries, self._toolbox):
             them = "it" if len(programs) == 1 else "them"
             help = f"a program can do more than its line shows: move {them} to `commands.ask`, "
             help += "or to accept that, to `commands.trusted`"
-            at = self._role.boundary_at("commands.allow", programs[0])
+            at = role.boundary_at("commands.allow", programs[0])
             yield self._finding(checked, f"with {listing(programs, 6)}: {why}", help, at=at)
 
     def through_history(self) -> Iterator[Finding]:
