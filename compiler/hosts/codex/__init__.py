@@ -1,11 +1,1 @@
 """Codex."""
-
-from ..mcp.coding_hosts import Habits
-from .read import config_files, read
-from .write import write
-
-__all__ = ["HABITS", "config_files", "read", "write"]
-
-HABITS = Habits(
-    assumes="it trusts the agent's folder, and no flag such as `-c`, `--sandbox` or `--yolo` overrides them"
-)

@@ -4,8 +4,10 @@ Its role files are not read. A role can switch a tool off and not on, and has no
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from ...model.findings import Finding
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
 from ...model.permissions import Gap, Permission, Permissions, ServerBlock, ServerEntry
 from ...model.words import quote
@@ -16,12 +18,13 @@ from ..mcp.reading import (
     byte_order_marks,
     here_and_above,
     repository_roots,
-    strongest,
     untrusted,
     user_folder,
     value_in,
 )
 from ..mcp.server_entries import entries_under
+from .read_hook import with_guard
+from .read_sandbox import active_profile, is_read_only, with_sandbox
 from .servers import rules_of, server_of
 
 MANAGED = Path("/etc/codex")
@@ -38,6 +41,7 @@ _TOOLS = {
 }
 # The features that an administrator can pin, and the kind that each would bring back.
 _KIND_OF_FEATURE = {"shell_tool": SHELL, "view_image": READ, "multi_agent_v2": AGENTS}
+_OVER_THE_SANDBOX = ("default_permissions", "permissions.amac", "experimental_network")
 
 
 def config_files(folder: Path) -> list[ConfigFile]:
@@ -54,12 +58,27 @@ def config_files(folder: Path) -> list[ConfigFile]:
         ConfigFile(user, "config.toml", "user", "settings"),
         ConfigFile(MANAGED, "config.toml", "managed", "settings"),
     ]
+    layers = [project, *in_repository, *defaults]
     return [
         ConfigFile(MANAGED, "requirements.toml", "managed", "requirements"),
-        *(managed, project, *in_repository, *defaults),
+        *(managed, *layers),
+        *(_beside(each, "rules/*.rules", "rules") for each in layers),
+        *(_beside(_in_main_checkout(each), "hooks.json", "hooks") for each in layers),
         # The user can move the project's root upwards, so any parent may add a server.
         *(each._replace(holds="servers") for each in (managed, project, *parents, *defaults)),
     ]
+
+
+def _beside(layer: ConfigFile, name: str, holds: str) -> ConfigFile:
+    return layer._replace(pattern=layer.pattern.replace("config.toml", name), holds=holds)
+
+
+def _in_main_checkout(layer: ConfigFile) -> ConfigFile:
+    """In a linked worktree, Codex takes a project's hooks from the main checkout."""
+    match repository_roots(layer.folder) if layer.scope in ("project", "parent") else []:
+        case [worktree, main]:
+            return layer._replace(folder=main / layer.folder.resolve().relative_to(worktree))
+    return layer
 
 
 def read(folder: Path, disk: Disk) -> Permissions:
@@ -68,6 +87,7 @@ def read(folder: Path, disk: Disk) -> Permissions:
     servers: list[ServerEntry] = []
     for config in reader.load("servers"):
         servers += map(server_of, entries_under(reader, config, "mcp_servers"))
+    servers = [_admitted(server, requirements) for server in servers]
     denied = _denied_kinds(layers)
     rules = [
         Permission("deny" if denied[kind] else "allow", kind, names=tools)
@@ -79,13 +99,15 @@ def read(folder: Path, disk: Disk) -> Permissions:
         *_overruled(requirements),
         *_distrust(layers, folder),
     ]
-    return Permissions(
+    permissions = Permissions(
         rules=(*rules, *(rule for server in servers for rule in rules_of(server))),
         servers=tuple(servers),
         blocks=tuple(_required_servers(reader, requirements)),
         gaps=tuple(gaps),
-        unreadable=reader.unreadable,
     )
+    permissions = with_sandbox(permissions, layers, folder if disk.is_real else None)
+    permissions = with_guard(permissions, reader.load("hooks"), layers, requirements)
+    return replace(permissions, unreadable=reader.unreadable)
 
 
 def _denied_kinds(layers: Sequence[Config]) -> dict[str, bool]:
@@ -94,15 +116,10 @@ def _denied_kinds(layers: Sequence[Config]) -> dict[str, bool]:
     def is_off(*keys: str) -> bool:
         return value_in(layers, *keys) is False
 
-    policy = strongest(layers, "approval_policy")
-    stays_in_sandbox = policy is not None and (
-        policy.get("approval_policy") == "never"
-        or policy.get("approval_policy", "granular", "sandbox_approval") is False
-    )
     return {
         SHELL: is_off("features", "shell_tool"),
         READ: is_off("features", "view_image"),
-        WRITE: value_in(layers, "sandbox_mode") == "read-only" and stays_in_sandbox,
+        WRITE: is_read_only(layers),
         WEB: value_in(layers, "web_search") == "disabled",
         AGENTS: is_off("agents", "enabled") and is_off("features", "multi_agent_v2"),
     }
@@ -110,12 +127,13 @@ def _denied_kinds(layers: Sequence[Config]) -> dict[str, bool]:
 
 def _profile_over_sandbox(layers: Sequence[Config]) -> Iterator[Gap]:
     """A permission profile takes the place of `sandbox_mode`, unless that is in a stronger layer."""
+    if active_profile(layers) is None or is_read_only(layers):
+        return
     for config in layers:
         if config.get("default_permissions"):
             message = "has `default_permissions` in the settings of codex: "
-            message += "that profile may take the place of `sandbox_mode`"
+            message += "that profile takes the place of `sandbox_mode`"
             yield Gap(config.finding(message, "remove it"), denials=frozenset([WRITE]))
-        if config.get("sandbox_mode"):
             return
 
 
@@ -130,6 +148,8 @@ def _overruled(requirements: Sequence[Config]) -> Iterator[Gap]:
         modes = config.items("allowed_sandbox_modes")
         if modes and "read-only" not in modes:
             kinds["allowed_sandbox_modes"] = WRITE
+        elif modes and "workspace-write" not in modes:
+            yield Gap(_overruling(config, "allowed_sandbox_modes"), undoes_sandbox=True)
         policies = config.items("allowed_approval_policies")
         # It falls back to the first, and any other than `never` may ask to leave the sandbox.
         if policies and policies[0] != "never":
@@ -137,9 +157,25 @@ def _overruled(requirements: Sequence[Config]) -> Iterator[Gap]:
         if config.get("allowed_permission_profiles"):
             kinds["allowed_permission_profiles"] = WRITE
         for key, kind in kinds.items():
-            message = f"has {quote(key)} in the requirements of codex, which overrules the project"
-            finding = config.finding(message, "ask your administrator to change it")
-            yield Gap(finding, denials=frozenset([kind]))
+            finding = _overruling(config, key)
+            yield Gap(finding, denials=frozenset([kind]), undoes_sandbox=kind == WRITE)
+        for key in _OVER_THE_SANDBOX:
+            if config.get(*key.split(".")) is not None:
+                yield Gap(_overruling(config, key), undoes_sandbox=True)
+        if config.get("features", "unified_exec_tty"):
+            yield Gap(_overruling(config, "features.unified_exec_tty"), undoes_guard=True)
+
+
+def _overruling(config: Config, key: str) -> Finding:
+    message = f"has {quote(key)} in the requirements of codex, which overrules the project"
+    return config.finding(message, "ask your administrator to change it")
+
+
+def _admitted(server: ServerEntry, requirements: Sequence[Config]) -> ServerEntry:
+    if any(config.get("mcp_servers", server.name) for config in requirements):
+        reason = "`requirements.toml` admits it by its command or address, "
+        return server._replace(obstacle=reason + "which the gateway's entry would not have")
+    return server
 
 
 def _required_servers(reader: Reader, requirements: Sequence[Config]) -> Iterator[ServerBlock]:

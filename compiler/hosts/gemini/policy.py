@@ -1,6 +1,6 @@
 """Gemini's policy engine. Policy files and some settings become rules, and the highest rank wins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
@@ -9,7 +9,7 @@ from ..mcp.reading import Config, strongest
 from ..mcp.server_entries import names_in
 from ..mcp.shapes import wrong_key
 
-_TOOLS = {
+TOOLS = {
     SHELL: ("run_shell_command",),
     READ: ("read_file", "read_many_files", "list_directory", "glob", "grep_search"),
     WRITE: ("replace", "write_file"),
@@ -21,7 +21,7 @@ _STRICTNESS = list(_DECISIONS.values()).index
 # A rule with one of these binds only some calls.
 _CONDITIONS = (
     *("argsPattern", "commandPrefix", "commandRegex"),
-    *("modes", "interactive", "subagent", "toolAnnotations"),
+    *("modes", "interactive", "toolAnnotations"),
 )
 _RULE = {
     "toolName!": (str, [str]),
@@ -42,7 +42,12 @@ class RankedRule(NamedTuple):
     tool: str
     config: Config
     server: str | None = None
-    is_conditional: bool = False
+    helper: str | None = None
+    conditions: Mapping[str, Any] = {}
+
+    @property
+    def is_conditional(self) -> bool:
+        return bool(self.conditions or self.helper)
 
     def binds_own(self, tool: str) -> bool:
         return self.server is None and self.tool in (tool, "*")
@@ -75,7 +80,8 @@ def _rules_in_table(written: dict[str, Any], tier: int, config: Config) -> Itera
             tool=tool,
             config=config,
             server=written.get("mcpName"),
-            is_conditional=any(key in written for key in _CONDITIONS),
+            helper=written.get("subagent"),
+            conditions={key: written[key] for key in _CONDITIONS if key in written},
         )
 
 
@@ -90,14 +96,21 @@ def _rules_in_settings(settings: Sequence[Config]) -> Iterator[RankedRule]:
     for key, rank in (("allowed", 4.3), ("core", 4.25)):
         if allowing := strongest(settings, "tools", key):
             for tool in allowing.texts("tools", key):
-                yield RankedRule(rank, "allow", tool.partition("(")[0], allowing)
+                name, _, prefix = tool.removesuffix(")").partition("(")
+                conditions = {"commandPrefix": prefix} if prefix else {}
+                yield RankedRule(rank, "allow", name, allowing, conditions=conditions)
+
+
+def for_helper(ranked: Sequence[RankedRule], name: str) -> list[RankedRule]:
+    """The rules that a subagent's calls meet."""
+    return [rule._replace(helper=None) for rule in ranked if rule.helper in (None, name)]
 
 
 def own_rules(ranked: Sequence[RankedRule]) -> tuple[list[Permission], list[Gap]]:
     """Each kind's decision, which is the loosest of its tools', and the rules that outrank one."""
     permissions = []
     gaps: list[Gap] = []
-    for kind, tools in _TOOLS.items():
+    for kind, tools in TOOLS.items():
         decisions: list[Decision] = []
         for tool in tools:
             rules = [rule for rule in ranked if rule.binds_own(tool)]
@@ -119,7 +132,11 @@ def _firmest(rules: Sequence[RankedRule]) -> RankedRule | None:
 
 
 def _outranking(holding: RankedRule, rules: Sequence[RankedRule], kind: str) -> Iterator[Gap]:
+    """Of two rules with the same rank in one file, the first wins."""
+    later = rules[rules.index(holding) :]
     for rule in rules:
+        if rule.rank == holding.rank and rule.config is holding.config and rule in later:
+            continue
         if rule.rank >= holding.rank and _STRICTNESS(rule.decision) < _STRICTNESS(holding.decision):
             message = (
                 f"has a rule of gemini's for `{rule.tool}` that is looser than the project's, "

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...model.host_tools import WEB
-from ...model.permissions import Gap, Permissions, Scope, ServerBlock, ServerEntry
+from ...model.permissions import Gap, Permission, Permissions, Scope, ServerBlock, ServerEntry
 from ..interface import ConfigFile, Disk
 from ..mcp.reading import (
     EVERY_KIND,
@@ -26,7 +26,8 @@ from ..mcp.server_entries import (
     names_in,
     with_settings,
 )
-from .policy import own_rules, ranked_rules, server_rules
+from .policy import RankedRule, for_helper, own_rules, ranked_rules, server_rules
+from .read_hook import read_hook
 
 MANAGED = Path(
     "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
@@ -48,6 +49,7 @@ def config_files(folder: Path) -> list[ConfigFile]:
         ConfigFile(MANAGED, "policies/*.toml", "managed", "managed policies"),
         ConfigFile(folder, ".gemini/agents/*.md", "project", "helpers"),
         ConfigFile(user, "agents/*.md", "user", "helpers"),
+        ConfigFile(user, "mcp-server-enablement.json", "user", "switches"),
         ConfigFile(user, "trustedFolders.json", "user", "trust", comments=True),
     ]
 
@@ -59,17 +61,31 @@ def _home() -> Path:
 def read(folder: Path, disk: Disk) -> Permissions:
     reader = Reader(disk, config_files(folder))
     settings = reader.load("settings")
-    policies = reader.load_from(_policy_files(settings, folder))
+    policies = reader.load_from(policy_files(settings, folder))
     servers = []
     for config in reader.load("servers"):
         servers += [
             _server(entry, settings) for entry in entries_under(reader, config, "mcpServers")
         ]
+    for config in reader.load("switches"):
+        servers = [
+            each._replace(is_off=True)
+            if config.get(each.name.lower(), "enabled") is False
+            else each
+            for each in servers
+        ]
     ranked, gaps = ranked_rules(reader.load("managed policies"), policies, settings)
     rules, outranked = own_rules(ranked)
     helpers = {str(config.file): _helper(config, settings) for config in reader.load("helpers")}
+    for name in sorted({rule.helper for rule in ranked if rule.helper}):
+        its_rules = for_helper(ranked, name)
+        helpers[name] = Permissions(
+            rules=(*_firm_rules(its_rules), *server_rules(its_rules, servers))
+        )
+    hook, switched_off = read_hook(settings)
     gaps += [
         *outranked,
+        *switched_off,
         *byte_order_marks([*settings, *policies], "gemini"),
         *_ways_round_rules(settings),
         *_distrust(reader.load("trust"), settings, folder),
@@ -78,13 +94,21 @@ def read(folder: Path, disk: Disk) -> Permissions:
         rules=(*rules, *server_rules(ranked, servers)),
         servers=tuple(servers),
         helpers=helpers,
+        hook=hook,
         blocks=tuple(_blocks(settings)),
         gaps=tuple(gaps),
         unreadable=reader.unreadable,
     )
 
 
-def _policy_files(settings: Sequence[Config], folder: Path) -> Iterator[ConfigFile]:
+def _firm_rules(ranked: Sequence[RankedRule]) -> list[Permission]:
+    """A kind for which a looser rule ranks as high counts as allowed."""
+    rules, gaps = own_rules(ranked)
+    undone = {kind for gap in gaps for kind in gap.denials}
+    return [rule._replace(decision="allow") if rule.tool in undone else rule for rule in rules]
+
+
+def policy_files(settings: Sequence[Config], folder: Path) -> Iterator[ConfigFile]:
     """The files and folders in every `policyPaths`, or with none the user's own folder.
 
     A project's `.gemini/policies` has no effect unless it is named there.
