@@ -85,7 +85,7 @@ def test_numbers_in_names_sort_by_value():
 def test_a_passing_check_says_where_the_assumptions_are():
     use_example("large-team")
     verdict, pointer = amac("check").splitlines()
-    assert verdict == "proved: all seven rules hold for 21 agents"
+    assert verdict == "proved: every rule holds for 21 agents"
     [command] = re.findall(r"`amac (.*)`", pointer)
     listed = re.findall(r"(?m)^  - (.*)", amac(*command.split()))
     assert listed == amac_json("check")["assumptions"] != []

@@ -4,20 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..catalog.identity import programs, same_server
+from ..model.host_tools import HOST_TOOLS
 from ..model.server import AGENT_KEY, STORE, Server, server_texts, variables_in
 from ..model.words import listing, quote
+from .boundaries.lines import has_commands
 from .doors.finder import DoorFinder
 from .graph import Graph
-
-_ALWAYS = (
-    "the catalogs match what is installed, so each tool does what they say and no more; "
-    "each server's own permissions remain the security boundary"
-)
 
 
 def general_assumptions(graph: Graph) -> list[str]:
     lines = [*_other_servers(graph), *_undescribed_servers(graph)]
-    return [*lines, *_terms(graph), *_file_servers(graph), *_flows(graph), _ALWAYS]
+    return [*lines, *_terms(graph), *_file_servers(graph), *_flows(graph), *_catalogs(graph)]
+
+
+def _catalogs(graph: Graph) -> Iterator[str]:
+    if any(has_commands(peers.role.boundaries) for peers in graph.subjects):
+        yield "each command that the guard knows, such as `cat` or `git`, does what its catalog says"
+    held = [peers.surface.held.difference(HOST_TOOLS) for peers in graph.subjects]
+    if any(held):
+        yield (
+            "the catalogs match what is installed, so each tool does what they say and no more; "
+            "each server's own permissions remain the security boundary"
+        )
 
 
 def _terms(graph: Graph) -> Iterator[str]:
@@ -42,7 +50,10 @@ def _file_servers(graph: Graph) -> Iterator[str]:
     """Names the file servers that are no doors to another only because of their folders."""
     catalogs = [catalog for catalog in graph.toolbox.catalogs.values() if catalog.is_file_server]
     doors_matter = any(
-        peers.role.limits or peers.role.asks or any(rule.kind == "no_flow" for rule in peers.rules)
+        peers.role.limits
+        or peers.role.asks
+        or peers.role.boundaries
+        or any(rule.kind == "no_flow" for rule in peers.rules)
         for peers in graph.subjects
     )
     if not doors_matter:

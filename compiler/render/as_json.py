@@ -10,7 +10,7 @@ from ..model.host_tools import HOST_TOOLS
 from ..model.policy import ExceptionSpec
 from ..model.surface import Tokens
 from ..operations.result import Result
-from ..proof.accepted import excuses_in_use, trusted_by
+from ..proof.accepted import excuses_in_use, let_through, trusted_by, trusted_commands
 from ..proof.boundaries.held import held_for
 from ..proof.graph import Graph
 from ..proof.status import conditions
@@ -101,6 +101,8 @@ def _peers_json(peers: Peers, graph: Graph) -> Json:
         "indirect": sorted(graph.reach(peers) - surface.held),
         "host_tools": sorted(surface.held.intersection(HOST_TOOLS)),
         "trusted": sorted(trusted_by(peers, graph)),
+        "trusted_commands": sorted(trusted_commands(peers, graph)),
+        "lets_through": sorted(let_through(peers, graph)),
         "held": _held_json(peers, graph),
         "helpers": {
             each.name: _helper_json(each, graph) for each in graph.helpers[peers] if each.name

@@ -8,7 +8,7 @@ from click import style
 from ..model.surface import USUAL_MODE
 from ..model.words import count, listing, quote
 from ..operations.result import Result
-from ..proof.accepted import excuses_in_use, trusts
+from ..proof.accepted import excuses_in_use, let_through, trusted_commands, trusts
 from ..proof.prove import Proof
 from ..proof.subjects import Peers
 from .findings import findings_text, notes_text, tally
@@ -16,6 +16,7 @@ from .table import table
 
 # A longer table has one row for all the agents that would read alike.
 _MOST_ROWS = 50
+_COLUMNS = ("agent", "role", "direct/cap", "on demand", "state")
 
 
 def result_text(result: Result, with_table: bool = True, with_assumptions: bool = True) -> str:
@@ -33,21 +34,25 @@ def verdict(result: Result, with_assumptions: bool = True) -> str:
         return style("ok", fg="green", bold=True) + f"{warnings}\n"
     agents = count(len(result.only or result.proof.subjects), "agent")
     proved = style("proved", fg="green", bold=True)
-    lines = [f"{proved}: all seven rules hold for {agents}{warnings}"]
+    lines = [f"{proved}: every rule holds for {agents}{warnings}"]
     lines += accepted_lines(result.proof, result.only)
-    if with_assumptions:
+    if result.assumptions and with_assumptions:
         lines.append("assumptions and limits:")
         lines += [f"  - {line}" for line in result.assumptions]
-    else:
+    elif result.assumptions:
         lines.append("to read its assumptions and limits, run `amac compile --dry-run`")
     return "\n".join(lines) + "\n"
 
 
 def accepted_lines(proof: Proof, only: Collection[str] = ()) -> Iterator[str]:
-    """What is trusted or excused. No tool is left out, however many there are."""
-    for trust in trusts(proof.graph, only):
-        tools = listing(trust.tools, most=len(trust.tools))
-        yield f"trusted: {tools} can go round the safeguards of {listing(trust.agents, 4)}"
+    """What is trusted, excused or let through by a host. Nothing is left out of a long list."""
+    for agents, tools in trusts(proof.graph, only):
+        yield f"trusted: {listing(tools, len(tools))} can go round the safeguards of {listing(agents, 4)}"
+    for agents, commands in trusts(proof.graph, only, of=trusted_commands):
+        named = listing(commands, len(commands))
+        yield f"trusted: {named} can go round what is only checked for {listing(agents, 4)}"
+    for agents, cases in trusts(proof.graph, only, of=let_through):
+        yield from (f"not held for {listing(agents, 4)}: {case}" for case in sorted(cases))
     for excuse in excuses_in_use(proof, only):
         yield f"excused: {excuse.words}: {quote(excuse.why)}"
 
@@ -59,6 +64,7 @@ def _cells(peers: Peers) -> tuple[str, ...]:
 
 
 def agents_table(result: Result, proof: Proof) -> str:
+    """A column that would say nothing of any agent is left out."""
     graph = proof.graph
     cells = {peers: _cells(peers) for peers in graph.subjects}
     rows = []
@@ -70,10 +76,16 @@ def agents_table(result: Result, proof: Proof) -> str:
         rows.append((name, *cells[peers], ", ".join(filter(None, states))))
     if len(rows) > _MOST_ROWS:
         rows = _alike_joined(rows)
-    head = ["agent", "role", "direct/cap", "on demand"]
-    if any(row[-1] for row in rows):
-        head.append("state")
-    return table(head, [row[: len(head)] for row in rows], numeric=head[2:4])
+    head = list(_COLUMNS)
+    surfaces = [peers.surface for peers in graph.subjects]
+    if not any(surface.capped for surface in surfaces):
+        head.remove("direct/cap")
+    if not any(surface.on_demand for surface in surfaces):
+        head.remove("on demand")
+    if not any(row[-1] for row in rows):
+        head.remove("state")
+    shown = [[row[_COLUMNS.index(column)] for column in head] for row in rows]
+    return table(head, shown, numeric=[column for column in head if column in _COLUMNS[2:4]])
 
 
 def _alike_joined(rows: list[tuple[str, ...]]) -> list[tuple[str, ...]]:

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...model import host_tools
+from ...model.catalog import Toolbox
 from ...model.words import listing
+from ...proof.boundaries.work import runs_programs
 from ...proof.subjects import Subject
 from .coding_hosts import host_named
 
 
-def assumptions(subjects: Sequence[Subject], live: bool) -> Iterator[str]:
+def assumptions(subjects: Sequence[Subject], toolbox: Toolbox, live: bool) -> Iterator[str]:
     hostless = [subject.agent.name for subject in subjects if not subject.agent.hosts]
     if hostless:
         yield (
@@ -19,8 +21,9 @@ def assumptions(subjects: Sequence[Subject], live: bool) -> Iterator[str]:
     if len(hostless) < len(subjects) and live:
         yield "no plugin, connector or flag gives a host servers beyond those in its config files"
     elif len(hostless) < len(subjects):
-        yield "no host starts other servers beside the gateway; `amac audit` looks for them"
+        yield "no host starts a server that the policy does not name; `amac audit` looks for them"
     yield from _settings(subjects)
+    yield from _own_rules(subjects, toolbox)
     asking = [each.agent.name for each in subjects if host_tools.SHELL in each.surface.asked]
     if asking:
         yield (
@@ -36,21 +39,35 @@ def assumptions(subjects: Sequence[Subject], live: bool) -> Iterator[str]:
 
 def _settings(subjects: Sequence[Subject]) -> Iterator[str]:
     bound = defaultdict(list)
-    writers = []
     for subject in subjects:
-        agent = subject.agent
-        if not any(
-            kind in agent.role.denies or kind in agent.role.asks for kind in host_tools.HOST_TOOLS
-        ):
-            continue
+        role, guard = subject.agent.role, subject.surface.guard
+        hooked = [each.host for each in guard.hosts if each.hook] if guard else []
+        holds_back = any(kind in role.denies or kind in role.asks for kind in host_tools.HOST_TOOLS)
         for name in subject.surface.hosts:
-            bound[name].append(agent.name)
-        unasked = subject.surface.held - subject.surface.asked
-        if not unasked.isdisjoint([host_tools.SHELL, host_tools.WRITE]):
-            writers.append(agent.name)
+            if holds_back or name in hooked:
+                bound[name].append(subject.agent.name)
     for name, agents in sorted(bound.items()):
         line = f"{name} obeys the settings that `apply` writes for {listing(agents, 4)}"
         yield ": ".join(filter(None, [line, host_named(name).HABITS.assumes]))
-    if writers:
-        who = listing(writers, 4)
+
+
+def _own_rules(subjects: Sequence[Subject], toolbox: Toolbox) -> Iterator[str]:
+    """Names the agents that could change their own rules: where no guard runs, or by a program."""
+    unguarded, with_programs = set(), set()
+    for subject in subjects:
+        guard = subject.surface.guard
+        hooked = {each.host: each for each in guard.hosts if each.hook} if guard else {}
+        for access in subject.surface.accesses:
+            if access.tool not in (host_tools.SHELL, host_tools.WRITE) or access.terms.asks:
+                continue
+            if guard is None or access.host not in hooked:
+                unguarded.add(subject.agent.name)
+            elif access.tool == host_tools.SHELL and runs_programs(
+                guard, hooked[access.host], toolbox
+            ):
+                with_programs.add(subject.agent.name)
+    if unguarded:
+        who = listing(unguarded, 4)
         yield f"an agent that can write files does not rewrite its host's settings: {who}"
+    if who := listing(with_programs - unguarded, 4):
+        yield f"no program that {who} runs rewrites the policy or its host's settings"

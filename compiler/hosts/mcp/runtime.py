@@ -107,7 +107,7 @@ class Gateway:
         for peers, its_subjects in graph.subjects.items():
             if peers.runtime is self.facts:
                 subjects += its_subjects
-        return assumptions(subjects, live)
+        return assumptions(subjects, graph.toolbox, live)
 
     def config_files(self, body: Body) -> list[Path]:
         return [body.folder / place_of_gateway(host).file for _, host in hosts_of(body.agent)]

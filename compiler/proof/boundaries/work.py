@@ -20,11 +20,18 @@ def shell_work(guard: Guard, toolbox: Toolbox) -> Names:
     return frozenset().union(*work) if work else DONE_BY_A_SHELL
 
 
+def runs_programs(guard: Guard, host: Guarding, toolbox: Toolbox) -> bool:
+    """Whether a shell can start, with nobody asked, a command whose work the guard cannot foresee."""
+    boundaries = guard.boundaries
+    if not (has_commands(boundaries) and host.judges(SHELL)):
+        return True
+    trusted = unasked(patterns_under("commands.trusted", boundaries), boundaries)
+    return bool(trusted or untrusted_programs(boundaries, toolbox))
+
+
 def _on_host(guard: Guard, host: Guarding, toolbox: Toolbox) -> Names:
     boundaries = guard.boundaries
-    trusted = unasked(patterns_under("commands.trusted", boundaries), boundaries)
-    is_checked = has_commands(boundaries) and host.judges(SHELL)
-    if trusted or untrusted_programs(boundaries, toolbox) or not is_checked:
+    if runs_programs(guard, host, toolbox):
         # Even with `write: []`, a sandbox leaves a program some folders.
         return DONE_BY_A_SHELL - {WEB} if _NOTHING[WEB] in host.sealed else DONE_BY_A_SHELL
     allowed = unasked(patterns_under("commands.allow", boundaries), boundaries)

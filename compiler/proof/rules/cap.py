@@ -35,6 +35,7 @@ def _over_the_cap(peers: Peers, graph: Graph) -> Finding:
         related = (("made direct here", role.direct[last].at),) if chosen else ()
         return replace(finding, related=related)
     if chosen and role.cap_at:
-        related = (("the cap is set here", role.cap_at),)
+        # A built-in profile means nothing to the user of a runtime that has none.
+        related = (("the cap is set here", role.cap_at),) if surface.profile else ()
         return replace(finding, at=role.direct[last].at, related=related)
     return finding
