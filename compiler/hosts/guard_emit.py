@@ -9,7 +9,7 @@ from ..enforce.files import Pattern
 from ..enforce.guard_file import GUARD, GuardFile, Rules
 from ..enforce.shell.rules import CommandCatalog
 from ..model.catalog import Toolbox
-from ..model.host_tools import SHELL
+from ..model.host_tools import AGENTS, SHELL
 from ..model.roles import Agent, Role, Site
 from ..model.surface import Files
 from ..policy.keys.commands import command_rules
@@ -91,6 +91,8 @@ def guard_of(agent: Agent, toolbox: Toolbox) -> GuardFile:
     }
     for name, role in agent.helpers.items():
         guard["helpers"][name] = _helper_rules(role, agent.role, toolbox)
+        # A subagent that a helper started would have the agent's whole role.
+        guard["helpers"][name].setdefault("tools", {})[AGENTS] = "deny"
     if agent.helper:
         guard["helpers"][_CARD] = _helper_rules(agent.helper, agent.role, toolbox)
     return guard
