@@ -114,6 +114,13 @@ class ChecksAgents(Protocol):
         ...
 
 
+@runtime_checkable
+class WroteOtherwise(Protocol):
+    def as_released(self, files: Files, agent: Agent) -> Files:
+        """`write`'s files as the last release had them. They stay in force until `compile` runs."""
+        ...
+
+
 class Fallback(NamedTuple):
     """The changes that take a body out of its mode, and the surface that it then has."""
 

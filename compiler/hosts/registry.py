@@ -12,12 +12,22 @@ from ..model.catalog import Catalog, Toolbox
 from ..model.findings import Finding
 from ..model.policy import Policy
 from ..model.roles import Agent
+from ..model.surface import Files
 from ..model.team import Team
 from ..model.words import quote
 from ..policy.sets import with_policy_sets
 from ..proof.assumptions import general_assumptions
 from ..proof.prove import Proof
-from .base import ChecksAgents, Fallback, FallsBack, KeepsSessions, NamesTools, Runtime, Sessions
+from .base import (
+    ChecksAgents,
+    Fallback,
+    FallsBack,
+    KeepsSessions,
+    NamesTools,
+    Runtime,
+    Sessions,
+    WroteOtherwise,
+)
 from .mcp.runtime import Gateway
 from .oficina.runtime import Oficina
 from .oficina.team_file import Equipo
@@ -107,6 +117,11 @@ def assumptions(proof: Proof, live: bool = False) -> list[str]:
         if runtime.facts in in_use:
             lines += runtime.assumptions(proof.graph, live)
     return list(dict.fromkeys([*lines, *general_assumptions(proof.graph)]))
+
+
+def as_released(files: Files, agent: Agent) -> Files:
+    runtime = RUNTIMES[agent.runtime]
+    return runtime.as_released(files, agent) if isinstance(runtime, WroteOtherwise) else files
 
 
 def sessions_of(agent: Agent) -> Sessions | None:

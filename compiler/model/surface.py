@@ -56,13 +56,15 @@ class Helper(NamedTuple):
     """The tools on an agent's helper card, by the policy's names and by the runtime's.
 
     `stranded` are those of `tools` that its parent can call and it cannot, each with the tool that
-    it lacks for that.
+    it lacks for that. `terms` and `guard` bind it beyond its parent's; `terms` include the parent's.
     """
 
     tools: Names
     names: Names
     file: str
     stranded: frozenset[tuple[str, str]] = frozenset()
+    terms: tuple[tuple[str, Terms], ...] = ()
+    guard: Guard | None = None
 
 
 class Spawning(NamedTuple):
@@ -130,6 +132,10 @@ class Surface:
     needs: tuple[tuple[str, str], ...] = ()
     # Tools that the agent is allowed, and that their server does not list.
     gone: Names = frozenset()
+    # Granted tools that it is not given, since they would have nothing to do.
+    spared: Names = frozenset()
+    # False for files that an earlier release wrote, which keep a tool past its exception's last day.
+    ends_exceptions: bool = True
     # The budget for listing on-demand tools in full, and what amac adds to the system prompt.
     listing_tokens: int | None = None
     prompt: str = ""

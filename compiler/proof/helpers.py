@@ -48,7 +48,12 @@ def _on_card(parent: Peers, rules: Sequence[Rule]) -> Iterator[Peers]:
         parent=parent,
         role=role,
         helper=None,
-        surface=Surface(accesses=frozenset(_accesses(parent))),
+        surface=Surface(
+            accesses=frozenset(_accesses(parent)),
+            guard=card.guard if card else None,
+            spared=parent.surface.spared,
+            ends_exceptions=parent.surface.ends_exceptions,
+        ),
         file=file,
         uncapped_mode=None,
         # A helper is exempt from a rule only under its own role.
@@ -65,11 +70,13 @@ def _undeclared_role(parent: Peers, file: str) -> Role:
 
 def _accesses(parent: Peers) -> Iterator[Access]:
     """A helper runs as its parent does, so each tool on its card is exposed in the same way."""
+    own_terms = dict(parent.surface.helper.terms) if parent.surface.helper else {}
     for tool in parent.surface.helper_tools:
         unknown = [Access(tool=tool, name=tool, exposure="on_demand")]
         for access in parent.surface.by_tool.get(tool, unknown):
             added_by = None if parent.helper else access.added_by
-            yield access._replace(through=None, added_by=added_by)
+            terms = own_terms.get(tool, access.terms)
+            yield access._replace(through=None, added_by=added_by, terms=terms)
 
 
 def beyond_parent(parent: Peers, helper: Peers) -> Iterator[Finding]:

@@ -96,6 +96,11 @@ class Gateway:
 
         return {**emit(agent, toolbox), **emit_hosts(agent, toolbox)}
 
+    def as_released(self, files: Files, agent: Agent) -> Files:
+        from .host_emit import without_guard
+
+        return without_guard(files, agent)
+
     def read(self, files: Files, agent: Agent, toolbox: Toolbox) -> Surface:
         from .host_surface import with_host_tools
         from .read_back import read_back

@@ -10,7 +10,7 @@ from ...artifacts.states import Artifact, ArtifactsFolder, Output
 from ...comparison.surfaces import Side
 from ...formats.text import shown
 from ...hosts.earlier_skills import earlier_skills_files
-from ...hosts.registry import RUNTIMES, TEAM_FILE
+from ...hosts.registry import RUNTIMES, TEAM_FILE, as_released
 from ...model import ids
 from ...model.findings import Finding, Location
 from ...model.policy import Skill
@@ -30,8 +30,8 @@ from .rollback import judge_rollbacks, rollback_warning, with_way_out
 class Build:
     """Today's output for each agent, beside what is checked in.
 
-    An agent that was last compiled with an earlier release's skills keeps them, until `compile`
-    is `moving_on`.
+    An agent that was last compiled by an earlier release keeps that release's files and skills,
+    until `compile` is `moving_on`.
     """
 
     def __init__(self, project: Project, moving_on: bool = False) -> None:
@@ -42,7 +42,7 @@ class Build:
         self.artifacts = {}
         for name, agent in project.agents.items():
             newest = self.folder.output(agent, project.compiler.emit(agent))
-            as_locked = self._with_locked_skills(agent, newest)
+            as_locked = self._as_locked(agent, newest)
             artifact = self.folder.inspect(name, as_locked)
             if moving_on and as_locked is not newest and artifact.same:
                 artifact = Artifact(state="stale", files=artifact.files)
@@ -52,15 +52,19 @@ class Build:
         self.is_lock_current = self.folder.lock.says(self.entries, bool(project.paths.policy))
         self.lock_at = Location(shown(lock_path(self.folder.out)))
 
-    def _with_locked_skills(self, agent: Agent, newest: Output) -> Output:
+    def _as_locked(self, agent: Agent, newest: Output) -> Output:
         locked = self.folder.lock.entries.get(agent.name)
-        if locked in (None, newest.entry) or SKILLS not in newest.files:
+        if locked in (None, newest.entry):
             return newest
-        checked_in = read_artifact_file(os.path.join(self.folder.folder(agent.name), SKILLS))
-        for skills in earlier_skills_files(agent.role, checked_in):
-            earlier = self.folder.output(agent, {**newest.files, **skills})
-            if earlier.entry == locked:
-                return earlier
+        every_skills: list[Files] = [{}]
+        if SKILLS in newest.files:
+            checked_in = read_artifact_file(os.path.join(self.folder.folder(agent.name), SKILLS))
+            every_skills += earlier_skills_files(agent.role, checked_in)
+        for files in (newest.files, as_released(newest.files, agent)):
+            for skills in every_skills:
+                earlier = self.folder.output(agent, dict(sorted({**files, **skills}.items())))
+                if earlier.entry == locked:
+                    return earlier
         return newest
 
     @property

@@ -18,7 +18,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
 
 def _grants(peers: Peers) -> Iterator[Finding]:
     role, surface = peers.role, peers.surface
-    for tool in sorted(role.grants.keys() - surface.callable_tools):
+    for tool in sorted(role.grants.keys() - surface.callable_tools - surface.spared):
         cause = surface.causes.get(tool)
         if cause is None:
             reason = f"`{peers.file}` leaves it out"
