@@ -2,7 +2,7 @@
 # They are verbose because pre-commit hides the output of a hook that passes, and a rollback must be seen.
 - id: amac-check
   name: amac check
-  description: Prove the checked-in artifacts, and refuse stale, edited or untracked ones.
+  description: Prove the checked-in artifacts, and refuse stale, edited, untracked or unapplied ones.
   entry: amac check --tracked
   language: python
   always_run: true
@@ -22,3 +22,11 @@
   entry: amac validate --skip-foreign
   language: python
   files: \.ya?ml$|(^|/)(equipo|herramientas|cerebro-surface)\.json$
+- id: amac-audit
+  name: amac audit
+  description: Find the coding agents' rules that do not hold. Needs no policy.
+  entry: amac audit
+  language: python
+  always_run: true
+  pass_filenames: false
+  verbose: true

@@ -68,27 +68,33 @@ def test_three_commands_and_the_way_back(host, file, form):
     before = configs()
     said = adopt()
     assert said.index("will start") < said.index("[1/2] my-notes: 2 tools")
-    assert "set `NOTES_TOKEN`" in said and "`my-notes/read` in place of" in said
+    assert "`NOTES_TOKEN`" in said and "`my-notes/read` in place of" in said
     assert f"host: [{host}]" in Path("amac.yaml").read_text()
     assert granted() == {"my_notes_look", "my_notes_change", "host_2_look", "host_2_change"}
     amac("audit", "--strict")
     assert ("mine" in Path(file).read_text()) == ("mine" in (form or "mine"))
-    assert SECRET not in said + repr(tree(without=["backups", "servers.env"]))
+    has_secret = {name for name, data in tree(without=[".amac"]).items() if SECRET in str(data)}
+    assert has_secret == {file} and SECRET not in said
     assert "NOTES_TOKEN" not in os.environ
     amac("apply", "--undo")
     assert configs() == before
 
 
-def test_apply_names_what_still_stands_beside_the_gateway():
+def test_apply_never_leaves_a_server_beside_its_gateway():
     write(".mcp.json", {"mcpServers": {"notes": server("n")}})
     amac("init", "--from", ".mcp.json")
     amac("compile")
-    for _ in range(2):
-        (finding,) = amac_json("apply")["findings"]
-        assert "`notes`" in finding["message"] and "--take-over" in finding["help"]
-    assert rules(amac_json("audit", code=1)) == {"beside-gateway"}
+    before = configs()
+    (finding,) = amac_json("apply", code=1)["findings"]
+    assert "`notes`" in finding["message"] and "--take-over" in finding["help"]
+    assert configs() == before
+    assert "beside-gateway" in rules(amac_json("audit", code=1))
     assert amac_json("apply", "--take-over")["findings"] == []
-    assert list(read_json(".mcp.json")["mcpServers"]) == ["amac"]
+    (entry,) = read_json(".mcp.json")["mcpServers"].items()
+    assert (entry[0], entry[1]["args"]) == (
+        "notes",
+        ["serve", "artifacts/coder", "--server", "notes"],
+    )
 
 
 def test_what_cannot_be_adopted_is_reported_and_left():
@@ -103,7 +109,7 @@ def test_what_cannot_be_adopted_is_reported_and_left():
     said = adopt("--timeout", "10")
     assert all(f"`{name}` stays as it is" in said for name in left)
     servers = read_json(".mcp.json")["mcpServers"]
-    assert {name: servers[name] for name in servers if name != "amac"} == left
+    assert {name: servers[name] for name in servers if name != "notes"} == left
     assert {path.name.partition(".")[0] for path in Path("catalogs").iterdir()} == {"notes"}
 
 
@@ -160,7 +166,10 @@ def test_a_secret_in_a_header_still_reaches_its_server(http_server):
     entry = {"type": "http", "url": http_server, "headers": {"X-Merlin-Key": "s3cret-value"}}
     write(".mcp.json", {"mcpServers": {"web": entry}})
     assert "set `WEB_X_MERLIN_KEY`" in adopt()
-    assert "s3cret" not in repr(tree(without=["backups", "servers.env"]))
+    assert "s3cret" not in repr(tree(without=[".amac", ".mcp.json"]))
+    assert read_json(".mcp.json")["mcpServers"]["web"]["env"] == {
+        "WEB_X_MERLIN_KEY": "s3cret-value"
+    }
     assert agent(amac_json("audit", "--strict"), "coder")["on_demand"]
 
 
@@ -212,21 +221,20 @@ def test_a_fresh_clone_needs_nothing_and_starts_the_gateway(monkeypatch, folder)
     assert [each["files"] for each in amac_json("apply")["agents"]] == [[]]
     assert git("status", "--porcelain") == ""
 
-    entry = read_json(".mcp.json")["mcpServers"]["amac"]
+    entry = read_json(".mcp.json")["mcpServers"]["notes"]
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     command, pipe = [entry["command"], *entry["args"]], subprocess.PIPE
     with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, text=True) as process:
         host = Host(process, is_modern=False, capabilities={})
-        result = host.call("call_tool", name="notes_look")
+        result = host.call("look")
         process.stdin.close()
         process.wait(30)
     assert worked(result)
-    assert Path(".amac/logs/coder.jsonl").exists()
 
 
 @pytest.mark.parametrize("host", HOST_NAMES)
 def test_a_portable_entry_has_no_path_of_this_machine(host):
-    Path("body").mkdir()
+    git("init", "body")
     catalog("t", {"command": "t"}, ["echo"])
     compile_agent(agent={"host": host, "body": "body", "portable": True}, allow="t_echo")
     amac("apply")
@@ -236,11 +244,11 @@ def test_a_portable_entry_has_no_path_of_this_machine(host):
 
 
 def test_two_hosts_of_one_agent_share_its_entry():
-    Path("body").mkdir()
+    git("init", "body")
     catalog("t", {"command": "t"}, ["echo"])
     compile_agent(agent={"host": ["claude-code", "copilot"], "body": "body"}, allow="t_echo")
     amac("apply")
-    assert read_json("body/.mcp.json")["mcpServers"]["amac"]["tools"] == ["*"]
+    assert read_json("body/.mcp.json")["mcpServers"]["t"]["tools"] == ["*"]
     amac("audit", "--strict")
 
 
@@ -264,7 +272,7 @@ PRIVATE = {"MYSQL_PW": "made-up-One!", "ODBC": "Server=db;PW=it's $made up", "RE
 
 def to_commit():
     files = git("ls-files", "--others", "--exclude-standard").splitlines()
-    return "".join(Path(file).read_text() for file in files)
+    return "".join(Path(file).read_text() for file in files if file != ".mcp.json")
 
 
 @pytest.mark.parametrize("state", ["ignored", "edited since", "no repository"])
@@ -279,7 +287,7 @@ def test_no_value_of_an_untracked_config_is_committed_or_lost(state):
     said = adopt()
     git("init")
     assert "made" not in to_commit() + said
-    assert list(read_json(".mcp.json")["mcpServers"]) == ["amac"]
+    assert PRIVATE.items() <= read_json(".mcp.json")["mcpServers"]["db"]["env"].items()
     assert Path(".amac/servers.env").stat().st_mode & 0o077 == 0
     script = '. .amac/servers.env; printf "%s\\n" "$DB_MYSQL_PW" "$DB_ODBC" "$DB_REGION"'
     shown = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=True)

@@ -18,8 +18,19 @@ def catalog() -> None:
     """Import, classify and verify a server's tools."""
 
 
-@click.command(epilog=examples("serve artifacts/coder"))
+@click.command(epilog=examples("serve artifacts/coder --server git"))
 @click.argument("artifact", type=FOLDER)
+@click.option(
+    "--server",
+    metavar="NAME",
+    help="Stand in this one server's place: only its tools, under its own names for them.",
+)
+@click.option(
+    "--host",
+    metavar="NAME",
+    help="With --server, the host that starts it. If that cannot defer tools itself, "
+    "the on-demand ones go behind find_tools and call_tool.",
+)
 @click.option(
     "--log",
     type=FILE,
@@ -30,7 +41,8 @@ def catalog() -> None:
 def serve(**options: Any) -> None:
     """Run the gateway: one agent's tools, for any MCP host.
 
-    It is a stdio MCP server that obeys the artifact of an agent with runtime mcp. `amac apply` registers it.
+    It is a stdio MCP server that obeys the artifact of an agent with runtime mcp.
+    `amac apply` registers one for each server.
     """
     from ..operations.serve import serve
 

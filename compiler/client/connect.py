@@ -18,7 +18,6 @@ from ..model.findings import BadInput
 from ..model.words import listing, printable, quote
 from .connection import IDENTITY, Connection
 from .failures import HttpStatus, NotRun, ServerDown
-from .http import dialled
 from .messages import Json
 from .process import started
 from .settings import Settings
@@ -44,6 +43,8 @@ async def connect(
 ) -> AsyncIterator[Connection]:
     """A greeted connection. Whatever goes wrong while it is open is raised as ServerDown."""
     if "url" in settings.server:
+        from .http import dialled
+
         transport = dialled(settings)
     else:
         transport = started(settings.server, cwd, errors or sys.stderr)

@@ -12,7 +12,6 @@ from itertools import count
 from typing import Any
 
 import anyio
-import httpx2
 from mcp.shared.dispatcher import CallOptions, ProgressFnT
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.inbound import MCP_METHOD_HEADER, MCP_PROTOCOL_VERSION_HEADER
@@ -27,8 +26,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from ..model.catalog import MAX_TOOLS
 from ..model.words import printable, quote
-from .failures import NeedsLogin, NotRun, ServerDown, SessionGone
-from .http import UNREADABLE_REPLY, RequestFailed
+from .failures import UNREADABLE_REPLY, NeedsLogin, NotRun, ServerDown, SessionGone
 from .messages import UNREADABLE, Json
 from .settings import Settings
 
@@ -144,6 +142,14 @@ class Connection:
         return {MCP_PROTOCOL_VERSION_HEADER: self.version, MCP_METHOD_HEADER: method, **more}
 
     def _lost(self, error: ConnectionClosedError) -> ServerDown:
+        if not self.is_http:
+            self.doubt_tools()
+            self.closed.set()
+            return ServerDown("it closed the connection")
+        import httpx2
+
+        from .http import RequestFailed
+
         cause = error.__cause__
         if isinstance(cause, RequestFailed):
             if getattr(cause.failure, "status", 0) >= 500:
@@ -156,8 +162,6 @@ class Connection:
         if was_sending and isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
             reason = self.settings.scrub(str(cause)) or type(cause).__name__
             return NotRun(f"it cannot be reached: {printable(reason)}")
-        if not self.is_http:
-            self.closed.set()
         return ServerDown("it closed the connection")
 
     async def list_tools(self) -> list[Any]:

@@ -1,5 +1,7 @@
 """The ways in which a server fails. Each says whether a call can have taken effect."""
 
+UNREADABLE_REPLY = "its reply cannot be read"
+
 
 class ServerDown(Exception):
     """The server cannot be used. The message says why, and holds no secret.

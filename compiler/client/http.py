@@ -17,11 +17,9 @@ from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 from mcp_types import JSONRPCError, JSONRPCResponse
 
 from ..model.words import printable
-from .failures import HttpStatus, ServerDown
+from .failures import UNREADABLE_REPLY, HttpStatus, ServerDown
 from .messages import MAX_MESSAGE_BYTES, Json, Lines, read_message
 from .settings import Settings, uses_proxies
-
-UNREADABLE_REPLY = "its reply cannot be read"
 
 _MOST_ERROR_BYTES = 1 << 16
 # The SDK sends nothing else while a notification waits for its status.

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Mapping
 from typing import TextIO
 
 import anyio
@@ -21,7 +22,12 @@ _CAN_ASK: Json = {"elicitation": {"form": {}, "url": {}}}
 
 
 def list_tools(
-    server: Server, seconds: float, cwd: str | None, login: str, can_ask: bool
+    server: Server,
+    seconds: float,
+    cwd: str | None,
+    login: str,
+    can_ask: bool,
+    inherited: Mapping[str, str],
 ) -> Listing:
     """`login` is the command that would log in to the server."""
     with (
@@ -33,7 +39,7 @@ def list_tools(
         server = rewritten(server, lambda text: text.replace(STORE, store))
         settings = Settings(server=server, secrets=set())
         try:
-            settings = fill_in(server, os.environ)
+            settings = fill_in(server, os.environ, inherited)
             listing = anyio.run(_ask, settings, seconds, cwd, errors, can_ask)
             return listing._replace(secrets=secrets_of(server, sent=settings.secrets))
         except ServerDown as failure:

@@ -22,7 +22,10 @@ class Settings(NamedTuple):
         return text
 
 
-def fill_in(server: Server, environment: Mapping[str, str]) -> Settings:
+def fill_in(
+    server: Server, environment: Mapping[str, str], inherited: Mapping[str, str] = {}
+) -> Settings:
+    """A stdio server also gets the `inherited` variables, but for those that its `env` names."""
     secrets: set[str] = set()
 
     def value(match: re.Match[str]) -> str:
@@ -42,6 +45,11 @@ def fill_in(server: Server, environment: Mapping[str, str]) -> Settings:
             del filled["env"][name]
     for name, fallback in fallbacks(server).items():
         filled["env"][name] = filled["env"].get(name) or fallback
+    if "command" in server and inherited:
+        others = {
+            name: text for name, text in inherited.items() if name not in server.get("env", {})
+        }
+        filled["env"] = others | filled.get("env", {})
     for name, text in filled.get("headers", {}).items():
         filled["headers"][name] = text.strip()
         if not (text.strip().isascii() and text.strip().isprintable()):

@@ -1,7 +1,7 @@
 """Where `catalog import`, `verify` and `accept` get a server's tools."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ class Source(NamedTuple):
     file: str | None = None
     server: Server | None = None
     seconds: float = 30
+    # Variables for a stdio server, besides those that its settings name.
+    inherited: Mapping[str, str] = {}
 
     def list_tools(self, name: str, catalog: Catalog | None, root: Path, can_ask: bool) -> Listing:
         """Get the list. Some servers list a tool that prompts only to a client that `can_ask`."""
@@ -58,7 +60,7 @@ class Source(NamedTuple):
         from .listing import list_tools
 
         cwd = None if self.server else str(root)
-        return list_tools(server, self.seconds, cwd, login=login, can_ask=can_ask)
+        return list_tools(server, self.seconds, cwd, login, can_ask, self.inherited)
 
     def list_tools_as_pinned(self, catalog: Catalog, root: Path) -> Listing:
         """List the tools as the catalog's import did, which offered prompts if it pinned instructions."""

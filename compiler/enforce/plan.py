@@ -118,6 +118,9 @@ class GatewayPlan(NamedTuple):
     tools: GatewayTools
 
 
+NO_PLAN = GatewayPlan(servers={}, tools=GatewayTools((), (), {}, frozenset()))
+
+
 def load_gateway(data: bytes, file: str) -> GatewayPlan:
     """Raises BadInput, which points at the top-level key that holds the fault."""
     try:

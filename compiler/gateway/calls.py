@@ -36,12 +36,12 @@ class CallRefused(Exception):
         self.reason = reason
 
 
-def read_call(params: Mapping[str, Any]) -> ToolCall:
+def read_call(params: Mapping[str, Any], has_own_tools: bool) -> ToolCall:
     meta = {}
     if isinstance(params.get("_meta"), dict):
         meta = {key: each for key, each in params["_meta"].items() if key not in _HOSTS_OWN_META}
     arguments = params.get("arguments")
-    if params.get("name") != CALL_TOOL:
+    if params.get("name") != CALL_TOOL or not has_own_tools:
         return ToolCall(route=DIRECT, tool=_name_in(params), arguments=arguments, meta=meta)
     if not isinstance(arguments, dict):
         arguments = {}

@@ -39,13 +39,21 @@ def what_is_agreed(arguments: Json | None) -> Json:
 
 
 def question_about(agent: str, tool: str, arguments: Json) -> Json:
-    """A form with one required field and no default, since Codex accepts an empty form by itself."""
-    lines = json.dumps(arguments, indent=2, ensure_ascii=False).split("\n")
-    lines += [f"{quote(path)} leads to {quote(target)}" for path, target in links_among(arguments)]
-    shown = "\n".join(map(printable, lines))
+    """A form with one required field and no default, since Codex accepts an empty form by itself.
+
+    Claude Code shows three lines. So the longest argument has the last, and the others share one.
+    """
+    links = [f"{quote(path)} leads to {quote(target)}" for path, target in links_among(arguments)]
+    heading = f"Agent {quote(agent)} wants to call {quote(tool)}"
+    if links:
+        heading += f" ({'; '.join(links)})"
+    pairs = [json.dumps({key: each}, ensure_ascii=False)[1:-1] for key, each in arguments.items()]
+    pairs.sort(key=len)
+    lines = [f"{heading} with {'these arguments:' if pairs else 'no arguments.'}"]
+    lines += filter(None, [", ".join(pairs[:-1]), *pairs[-1:]])
     field = {"type": "boolean", "title": "Allow this call?"}
     return {
-        "message": f"Agent {quote(agent)} wants to call {quote(tool)} with these arguments:\n{shown}",
+        "message": "\n".join(map(printable, lines)),
         "requestedSchema": {"type": "object", "properties": {_FIELD: field}, "required": [_FIELD]},
     }
 

@@ -1,6 +1,6 @@
 """What the gateway keeps of a server's list: the granted tools, each judged by itself."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from mcp.shared.inbound import find_invalid_x_mcp_header
@@ -10,6 +10,8 @@ from ..catalog.tool_list import Definition, definition_digest, marks_of, needs_t
 
 # Well inside what the SDKs' parsers take.
 _DEEPEST_DEFINITION = 100
+# Claude Code keeps this many bytes.
+_LONGEST_DESCRIPTION = 2048
 
 
 class Listed(NamedTuple):
@@ -67,6 +69,26 @@ def hosts_accept(definition: Definition) -> bool:
     if not all(isinstance(each, dict) for each in properties.values()):
         return False
     return schema.get("type") == "object" and all(isinstance(name, str) for name in required)
+
+
+def with_meta(definition: Definition, key: str, is_set: bool) -> Definition:
+    """The definition with a mark in its `_meta`, or without it."""
+    meta = {name: each for name, each in (definition.get("_meta") or {}).items() if name != key}
+    if is_set:
+        meta[key] = True
+    others = {name: each for name, each in definition.items() if name != "_meta"}
+    return others | {"_meta": meta} if meta else others
+
+
+def with_conditions(definition: Definition, conditions: Sequence[str]) -> Definition:
+    """Adds a tool's limits to its description: at the start, if a host would cut off the end."""
+    if not conditions:
+        return definition
+    parts = [str(definition.get("description") or "")]
+    parts.append(f"A call is refused unless {' and '.join(conditions)}.")
+    if len("\n\n".join(parts).encode()) > _LONGEST_DESCRIPTION:
+        parts.reverse()
+    return definition | {"description": "\n\n".join(filter(None, parts))}
 
 
 def is_deeper(value: Any, levels: int) -> bool:

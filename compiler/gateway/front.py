@@ -21,13 +21,18 @@ from .outbox import Outbox
 from .relay import Relay
 from .store import LockedStore
 from .unthreaded import standard_streams
+from .view import View
 
 _SECONDS_FOR_LAST_REPLIES = 0.5
 _OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 async def run_gateway(
-    artifact: ServedArtifact, stores: Mapping[str, LockedStore], log: LogFile, seconds: float
+    artifact: ServedArtifact,
+    view: View,
+    stores: Mapping[str, LockedStore],
+    log: LogFile,
+    seconds: float,
 ) -> None:
     """Runs until the host closes stdin or sends a signal. Either way the servers are stopped."""
     # The other commands are short, and put off collecting garbage.
@@ -38,7 +43,7 @@ async def run_gateway(
         async with stdio_server(*standard_streams()) as streams:
             with _exiting_after(), _stop_signals() as signals, closing(Outbox(*streams)) as outbox:
                 async with anyio.create_task_group() as tasks:
-                    relay = Relay(grants, stores, seconds, DecisionLog(log, grants), tasks)
+                    relay = Relay(grants, view, stores, seconds, DecisionLog(log, grants), tasks)
                     if signals:
                         tasks.start_soon(_stop_on, signals, tasks.cancel_scope)
                     await Endpoint(outbox, relay, tasks).serve()

@@ -1,5 +1,6 @@
 """A call's way through the gateway: judged, logged, sent once, and answered."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -18,12 +19,14 @@ from ..model.words import quote
 from .calls import DIRECT, CallRefused, ToolCall, error_result, read_call, text_result
 from .consent import require_consent, what_is_agreed
 from .decisions import DecisionLog, LoggedCall
+from .finder import NAMED_BY_HOST, Finder
 from .grants import Grant, Grants
 from .judge import Judge
 from .offer import Offer
 from .questions import links_in, name_the_asker
 from .store import LockedStore
 from .upstream import Upstream
+from .view import View
 
 
 class Relay:
@@ -32,12 +35,15 @@ class Relay:
     def __init__(
         self,
         grants: Grants,
+        view: View,
         stores: Mapping[str, LockedStore],
         start_seconds: float,
         log: DecisionLog,
         tasks: TaskGroup,
     ) -> None:
-        artifact, tools = grants.at_start, grants.first.tools.values()
+        artifact = grants.at_start
+        tools = [each for each in grants.first.tools.values() if view.server in (None, each.server)]
+        self._view = view
         self._agent = artifact.agent
         self._log = log
         self._tasks = tasks
@@ -49,13 +55,16 @@ class Relay:
                 store=stores.get(name),
                 granted={grant.name for grant in tools if grant.server == name},
                 cwd=str(artifact.root),
+                # In a server's place, the gateway has just what the host would give that server.
+                inherited=os.environ if view.server else {},
                 start_seconds=start_seconds,
                 tasks=tasks,
             )
             for name in sorted({grant.server for grant in tools})
         }
         self._judge = Judge(grants, self._upstreams)
-        self.offer = Offer(grants, self._upstreams, self._judge, log)
+        self.offer = Offer(grants, view, self._upstreams, self._judge, log)
+        self._finder = Finder(self.offer, view, self._upstreams, self._judge)
 
     def start(self, elicitation: Json | None, notify: Notify | None = None) -> None:
         """Starts the servers, once the host has said whether they may ask questions.
@@ -75,11 +84,17 @@ class Relay:
 
     async def call(self, params: Mapping[str, Any], caller: Caller) -> Json:
         """Raises MCPError only to pass on the server's own."""
-        call = read_call(params)
+        call = read_call(params, self._view.has_own_tools)
+        is_search = self._view.has_own_tools and (call.route, call.tool) == (DIRECT, FIND_TOOLS)
+        if not is_search:
+            call = call._replace(tool=self._view.policy_name(call.tool))
         logged = self._log.begin(route=call.route, tool=call.tool)
         try:
-            if (call.route, call.tool) == (DIRECT, FIND_TOOLS):
+            if is_search:
                 return await self._find(call, logged)
+            if call.route != DIRECT and call.tool in self._view.named_by_host:
+                message = f"{quote(call.tool)} did not run: {NAMED_BY_HOST}."
+                raise CallRefused("refused", "a host's rule or hook names it", message)
             return await self._forward(call, caller, logged)
         except CallRefused as refusal:
             logged.decide(refusal.decision, refusal.reason)
@@ -93,7 +108,7 @@ class Relay:
 
     async def _find(self, call: ToolCall, logged: LoggedCall) -> Json:
         query = call.arguments.get("query") if isinstance(call.arguments, dict) else None
-        found = await self.offer.find(str(query or ""))
+        found = await self._finder.find(str(query or ""))
         logged.decide("allowed", reason=None, outcome="ok")
         return text_result(found)
 

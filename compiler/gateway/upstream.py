@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import anyio
@@ -42,6 +42,7 @@ class Upstream:
     """`tools` and `instructions` are what it last said of itself, and empty until it has started.
 
     `capabilities` are the host's, as far as the gateway can pass them on, and `notify` reaches it.
+    A stdio server gets the `inherited` variables, besides those that its catalog names.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class Upstream:
         store: LockedStore | None,
         granted: Collection[str],
         cwd: str,
+        inherited: Mapping[str, str],
         start_seconds: float,
         tasks: TaskGroup,
     ) -> None:
@@ -60,6 +62,7 @@ class Upstream:
         self.store = store
         self._granted = granted
         self._cwd = cwd
+        self._inherited = inherited
         self._start_seconds = start_seconds
         self._tasks = tasks
         self._settings = Settings(server, set())
@@ -102,6 +105,11 @@ class Upstream:
         if attempt and not attempt.done.is_set():
             with anyio.CancelScope(deadline=attempt.began + min(seconds, attempt.patience)):
                 await attempt.done.wait()
+
+    async def wait(self) -> None:
+        """Waits for the attempt that is under way, however long the server may take to start."""
+        if self._attempt:
+            await self._attempt.done.wait()
 
     def session_if_ready(self) -> McpSession | None:
         """A session, with `tools` as that very process lists them."""
@@ -171,7 +179,7 @@ class Upstream:
         if self.store:
             self.store.keep_locked()
             self.store.back_up()
-        self._settings = fill_in(self._server, os.environ)
+        self._settings = fill_in(self._server, os.environ, self._inherited)
         connection = await self._tasks.start(self._hold)
         connection.on_link_done = self.notify
         self._session = McpSession(connection)

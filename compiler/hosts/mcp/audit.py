@@ -6,38 +6,45 @@ from pathlib import Path
 
 from ...deploy.layout import Body
 from ...deploy.stores import store_of
+from ...enforce.plan import NO_PLAN, GatewayPlan, load_gateway
 from ...formats.text import shown
 from ...model import ids
-from ...model.findings import Finding, Location
+from ...model.findings import BadInput, Finding, Location
 from ...model.permissions import ServerEntry
-from ...model.words import quote
+from ...model.words import listing, quote
 from ..base import Live
+from ..interface import Disk
 from .beside import finding_about
-from .host_surface import gaps_that_matter, under_permissions
-from .installed import InstalledHost, artifact_of, command_words, installed_hosts, location_of
+from .facts import GATEWAY
+from .gateway_line import command_words, gateway_line
+from .host_surface import as_installed, gaps_that_matter
+from .installed import InstalledHost, installed_hosts, location_of
+from .named_tools import withheld_findings
 from .other_hosts import other_host_findings
 from .server_entries import field
 
 _REFERENCE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w*)")
 
 
-def audit(body: Body, live: Live) -> Live:
+def audit(body: Body, live: Live, disk: Disk | None = None) -> Live:
     """Adds to an artifact's surface what the hosts' files on disk make of it."""
-    hosts = installed_hosts(body)
+    hosts = installed_hosts(body, disk)
+    plan = _plan_in(live)
     findings: list[Finding] = []
     raw_stores: dict[tuple[Path, str], Path | None] = {}
     for host in hosts:
         for gateway in host.gateways():
             findings += _other_keys(gateway, body)
         for server in host.other_servers():
-            findings += filter(None, [finding_about(server, body, live.files)])
-            if artifact_of(server) is None:
+            findings += filter(None, [finding_about(server, body, plan)])
+            if gateway_line(server) is None:
                 store = store_of(server.name, server.written, body.folder)
                 raw_stores[server.file, server.name] = store
-        findings += _no_gateway(host)
-        findings += host.shut_out()
+        findings += _no_gateway(host, plan)
+        findings += host.shut_out(each.name for each in host.gateways())
+        findings += withheld_findings(host, plan)
         findings += gaps_that_matter(host.permissions, body.agent.role)
-    findings += other_host_findings(body)
+    findings += other_host_findings(body, disk)
     unreadable = [finding for host in hosts for finding in host.permissions.unreadable]
     about_agent = [finding.about(body.agent.name) for finding in findings]
     root = body.layout.artifacts.parent
@@ -46,15 +53,25 @@ def audit(body: Body, live: Live) -> Live:
     return live._replace(
         findings=list(dict.fromkeys([*unreadable, *about_agent])),
         stores=list(filter(None, [*stores, *raw_stores.values()])),
-        surface=under_permissions(live.surface, by_host) if hosts else live.surface,
+        surface=as_installed(live.surface, body, live.files, by_host) if hosts else live.surface,
     )
 
 
-def _no_gateway(host: InstalledHost) -> Iterator[Finding]:
-    if not host.gateways() and not host.permissions.unreadable:
+def _plan_in(live: Live) -> GatewayPlan:
+    try:
+        return load_gateway(live.files.get(GATEWAY, b""), GATEWAY)
+    except BadInput:
+        # The surface reports this file.
+        return NO_PLAN
+
+
+def _no_gateway(host: InstalledHost, plan: GatewayPlan) -> Iterator[Finding]:
+    served = {line.server for line in map(gateway_line, host.gateways()) if line}
+    missing = plan.servers.keys() - served
+    if missing and None not in served and not host.permissions.unreadable:
         yield Finding(
             rule=ids.NO_GATEWAY,
-            message="has no gateway in its host's config",
+            message=f"has no gateway for {listing(missing, 5)} in its host's config",
             at=Location(shown(host.gateway_file)),
             help="run `amac apply`",
             severity="warning",

@@ -12,6 +12,8 @@ from ...model.permissions import Decision, Permissions, ServerEntry, matches
 from ...model.words import listing, quote
 from .coding_hosts import HOST_NAMES, host_named
 from .disks import RealDisk
+from .fit import NETWORK_VARIABLES, fit_of
+from .reading import Reader
 
 
 class HostConfig(NamedTuple):
@@ -28,6 +30,23 @@ class HostConfig(NamedTuple):
         if permissions.unreadable:
             raise BadInput(*permissions.unreadable)
         return permissions
+
+    def added_variables(self) -> dict[str, str]:
+        """Those that the project's settings give every stdio server."""
+        key = fit_of(self.host).variables_key
+        places = host_named(self.host).config_files(self.folder)
+        reader = Reader(RealDisk(), [each for each in places if each.scope == "project"])
+        variables: dict[str, str] = {}
+        for config in reader.load("settings") if key else ():
+            section = reader.section(config, str(key))
+            variables = {name: str(value) for name, value in section.items()} | variables
+        return variables
+
+    def inherited_variables(self) -> dict[str, str]:
+        """What a stdio server gets from its host, beyond its entry and a few such as `PATH`."""
+        if fit_of(self.host).hands_on_everything:
+            return {**os.environ, **self.added_variables()}
+        return {name: os.environ[name] for name in NETWORK_VARIABLES if name in os.environ}
 
 
 def _project_files() -> dict[str, str]:

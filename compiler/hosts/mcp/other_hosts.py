@@ -7,24 +7,28 @@ from ...deploy.layout import Body
 from ...model import ids
 from ...model.findings import Finding
 from ...model.permissions import ServerEntry
-from .coding_hosts import HOST_NAMES, host_named, place_of_gateway
-from .installed import InstalledHost, gateway_files, location_of
+from ..interface import Disk
+from .coding_hosts import HOST_NAMES, hosts_of
+from .fit import fit_of
+from .installed import InstalledHost, location_of
 
 
-def gateways_elsewhere(body: Body) -> Iterator[tuple[InstalledHost, ServerEntry]]:
-    seen = {os.path.realpath(file) for file in gateway_files(body)}
+def gateways_elsewhere(
+    body: Body, disk: Disk | None = None
+) -> Iterator[tuple[InstalledHost, ServerEntry]]:
+    seen = {os.path.realpath(body.folder / fit_of(name).file) for name, _ in hosts_of(body.agent)}
     for name in HOST_NAMES:
-        file = os.path.realpath(body.folder / place_of_gateway(host_named(name)).file)
+        file = os.path.realpath(body.folder / fit_of(name).file)
         if file in seen or not os.path.exists(file):
             continue
         seen.add(file)
-        host = InstalledHost(name, body)
+        host = InstalledHost(name, body, disk)
         yield from ((host, each) for each in host.gateways() if os.path.realpath(each.file) == file)
 
 
-def other_host_findings(body: Body) -> Iterator[Finding]:
-    """Reports each such entry, since that host's own tools are outside the proof."""
-    for host, server in gateways_elsewhere(body):
+def other_host_findings(body: Body, disk: Disk | None = None) -> Iterator[Finding]:
+    """Reports each such config, since that host's own tools are outside the proof."""
+    for host, server in gateways_elsewhere(body, disk):
         yield Finding(
             rule=ids.HOST_SETTINGS,
             message=f"has its gateway in the config of {host.name}, which is not among its hosts",

@@ -17,7 +17,12 @@ _COMMON_KEYS = (
     *("type", "transport", "command", "args", "env", "cwd", "headers", "enabled", "disabled"),
     *URL_KEYS,
 )
-_KEYS_WITH_NO_EQUIVALENT = ("envFile", "headersHelper", "http_headers_helper")
+# These say how the host logs in to the server, or where and in what sandbox it runs.
+_KEYS_WITH_NO_EQUIVALENT = (
+    *("envFile", "headersHelper", "http_headers_helper"),
+    *("oauth", "auth", "scopes", "oauth_resource", "authProviderType"),
+    *("sandboxEnabled", "sandbox", "environment_id", "experimental_environment"),
+)
 _EDITOR_FOLDERS = {"${workspaceFolder}": ".", "${userHome}": "${HOME}", "${pathSeparator}": "/"}
 
 # Rewrites a host's references to variables as `${NAME}`.
@@ -87,6 +92,8 @@ def _settings(written: Any) -> Server:
         raise NotAdoptable("its entry is not a mapping")
     if "sse" in (written.get("type"), written.get("transport")):
         raise NotAdoptable("it speaks SSE, and the gateway only stdio and streamable HTTP")
+    if "ws" in (written.get("type"), written.get("transport")):
+        raise NotAdoptable("it speaks WebSocket, and the gateway only stdio and streamable HTTP")
     for key in _KEYS_WITH_NO_EQUIVALENT:
         if written.get(key):
             raise NotAdoptable(f"a catalog has nothing like its `{key}`")

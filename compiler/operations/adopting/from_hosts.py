@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ...client.settings import require_sdk
 from ...formats.text import shown
-from ...hosts.mcp.coding_hosts import host_named, place_of_gateway
+from ...hosts.mcp.coding_hosts import host_named
+from ...hosts.mcp.fit import fit_of
 from ...hosts.mcp.host_config import HostConfig, tools_under
-from ...hosts.mcp.server_entries import catalog_name
+from ...hosts.mcp.server_entries import catalog_name, field
 from ...model.catalog import Catalog, Tool
 from ...model.findings import CannotRun
 from ...model.host_tools import SHELL
@@ -90,13 +91,16 @@ def _drafts(
     """Hosts in one folder are one agent if they share a config, or have the same tools."""
     by_config = defaultdict(list)
     for use in uses:
-        by_config[use.config.folder, place_of_gateway(host_named(use.config.host)).file].append(use)
+        by_config[use.config.folder, fit_of(use.config.host).file].append(use)
     agents: dict[tuple[Path, _Access], list[str]] = defaultdict(list)
+    loaded: dict[tuple[Path, _Access], set[str]] = defaultdict(set)
     for (folder, config), its_uses in by_config.items():
         names = list(dict.fromkeys(use.config.host for use in its_uses))
         if len(names) > 1:
             notes.append(f"{listing(names)} both read {config}, so each gets the other's servers")
-        agents[folder, _access(its_uses, catalogs, notes)] += names
+        access = _access(its_uses, catalogs, notes)
+        agents[folder, access] += names
+        loaded[folder, access].update(use.catalog for use in its_uses if _is_loaded_whole(use))
     taken: set[str] = set()
     for (folder, access), names in agents.items():
         body = Path(os.path.relpath(folder, root))
@@ -108,16 +112,25 @@ def _drafts(
         tools = [tool for each in sorted(access.catalogs) for tool in catalogs[each].tools.values()]
         kept = [tool for tool in tools if tool.name not in access.denied]
         example = min(kept, key=lambda tool: tool.effects != {"read"}, default=None)
+        direct = loaded[folder, access]
         yield HostedDraft(
             name=name,
             hosts=names,
             body=(body if is_inside else folder).as_posix(),
             is_portable=is_inside,
-            allow=frozenset(f"{each}/all" for each in access.catalogs),
+            allow=frozenset(f"{each}/all" for each in access.catalogs - direct),
+            direct=frozenset(f"{each}/all" for each in direct),
+            direct_tools=sum(tool.catalog in direct for tool in kept),
             deny=access.denied,
             ask=access.asked,
             example=example.name if example else None,
         )
+
+
+def _is_loaded_whole(use: Use) -> bool:
+    """Whether its host declares all the server's tools in each request today."""
+    fit = fit_of(use.config.host)
+    return not fit.defers or any(field(use.entry, name) for name in fit.direct_fields)
 
 
 def _access(uses: Sequence[Use], catalogs: Mapping[str, Catalog], notes: list[str]) -> _Access:
@@ -131,10 +144,10 @@ def _access(uses: Sequence[Use], catalogs: Mapping[str, Catalog], notes: list[st
         question = Permission("ask", "*", server=entry.name, enforced_by="gateway")
         if with_question and not _can_enforce(config.host, question):
             notes.append(
-                f"{config.host} cannot show the gateway's question, so what it asked about "
-                f"is denied: {listing(names[tool] for tool in with_question)}"
+                f"{config.host} cannot show the gateway's question, so only its own rule asks "
+                f"about {listing(names[tool] for tool in with_question)}"
             )
-            out |= with_question
+            with_question = set()
         denied.update(names[tool] for tool in out)
         asked.update(names[tool] for tool in with_question)
     return _Access(
@@ -168,7 +181,7 @@ def _tighten(drafts: Sequence[HostedDraft], catalogs: Mapping[str, Catalog]) -> 
     open_tools: dict[str, Tool] = {}
     for draft in drafts:
         for name, catalog in catalogs.items():
-            if f"{name}/all" in draft.allow:
+            if f"{name}/all" in draft.allow | draft.direct:
                 free = catalog.tools.keys() - draft.deny - draft.ask
                 open_tools.update({tool: catalog.tools[tool] for tool in free})
     if destructive := [name for name, tool in open_tools.items() if "destructive" in tool.effects]:

@@ -9,13 +9,18 @@ from ...policy.text import HEAD, joined, key_text, list_text
 
 
 class HostedDraft(NamedTuple):
-    """An agent on some hosts. `example` is a tool that it can call."""
+    """An agent on some hosts. `example` is a tool that it can call.
+
+    `direct` has the servers that its hosts load whole, and `direct_tools` counts their tools.
+    """
 
     name: str
     hosts: Sequence[str]
     body: str
     is_portable: bool
     allow: Names
+    direct: Names
+    direct_tools: int
     deny: Names
     ask: Names
     example: str | None
@@ -25,7 +30,18 @@ class HostedDraft(NamedTuple):
     def role(self) -> str:
         return f"{self.name}_tools"
 
+    @property
+    def profile(self) -> str | None:
+        """One of its own, if the usual cap is too low for it."""
+        return f"{self.name}_cap" if self.direct_tools > _USUAL_CAP else None
 
+
+_USUAL_CAP = 8
+_PROFILES = """
+# The host puts all of these tools into each request. To save tokens, move some from `direct` to
+# `allow`, and lower the cap.
+profiles:
+"""
 _ROLES = """
 # What the agents could do when they were adopted. `CATALOG/all` is every reviewed tool of a
 # server; `CATALOG/read` is narrower. `amac explain AGENT` lists them.
@@ -48,14 +64,24 @@ tests:
 
 def hosted(drafts: Sequence[HostedDraft], catalog_files: Sequence[str]) -> str:
     text = f"{HEAD}catalogs:\n" + joined(f"  - {file}" for file in catalog_files)
+    if wide := [draft for draft in drafts if draft.profile]:
+        text += _PROFILES + joined(map(_profile, wide))
     text += _ROLES + joined(line for draft in drafts for line in _role(draft))
     text += _AGENTS + joined(line for draft in drafts for line in _agent(draft))
     return text + _TESTS + joined(map(_test, drafts))
 
 
+def _profile(draft: HostedDraft) -> str:
+    return f"  {draft.profile}: {{cap: {draft.direct_tools}, privileged: false}}"
+
+
 def _role(draft: HostedDraft) -> Iterator[str]:
     yield f"  {draft.role}:"
-    yield list_text("    allow: ", draft.allow)
+    if draft.profile:
+        yield f"    profile: {draft.profile}"
+    for key, tools in (("allow", draft.allow), ("direct", draft.direct)):
+        if tools:
+            yield list_text(f"    {key}: ", tools)
     for key, tools in (("deny", draft.deny), ("ask", draft.ask)):
         if tools:
             yield f"    # The host's settings had these under `{key}`, or the like."

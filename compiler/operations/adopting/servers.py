@@ -13,8 +13,8 @@ from ...catalog.toolbox import mangled
 from ...client.source import Source
 from ...formats.text import read_bytes, shown
 from ...hosts.mcp.facts import CALL_TOOL, FIND_TOOLS
+from ...hosts.mcp.gateway_line import gateway_line
 from ...hosts.mcp.host_config import HostConfig, servers_in
-from ...hosts.mcp.installed import artifact_of
 from ...hosts.mcp.server_entries import NotAdoptable, catalog_name
 from ...model.catalog import Catalog
 from ...model.findings import AmacError
@@ -58,7 +58,7 @@ class Importer:
     def read(self, config: HostConfig) -> None:
         permissions, is_public = config.read(), is_tracked(config.file)
         for entry in servers_in(config, permissions):
-            if artifact_of(entry) is not None:
+            if gateway_line(entry):
                 continue
             if reason := self._obstacle(entry, permissions, config):
                 self._leave(entry, reason)
@@ -84,9 +84,10 @@ class Importer:
             self._progress(printable(f"  {name}: {_start(hidden.server)}"))
         for number, (name, hidden) in enumerate(self._wanted.items(), 1):
             step = f"[{number}/{len(self._wanted)}] {name}"
-            entries = [use.entry for use in self.uses if use.catalog == name]
+            uses = [use for use in self.uses if use.catalog == name]
+            entries = [use.entry for use in uses]
             try:
-                self.catalogs[name] = self._imported(name, hidden, seconds)
+                self.catalogs[name] = self._imported(name, hidden, uses[0].config, seconds)
             except (AmacError, NotAdoptable) as error:
                 for file in self._scratch.glob(f"{name}.*"):
                     file.unlink()
@@ -95,7 +96,7 @@ class Importer:
                     self._leave(entry, _reason(error))
                 continue
             self._progress(f"{step}: {count(len(self.catalogs[name].tools), 'tool')}")
-            self.notes += _caveats(entries[0], hidden)
+            self.notes += _caveats(uses[0], hidden)
         self.uses = [use for use in self.uses if use.catalog in self.catalogs]
 
     def _leave(self, entry: ServerEntry, reason: str) -> None:
@@ -132,9 +133,11 @@ class Importer:
             name = f"{catalog_name(entry.name)}-{number}"
         return name
 
-    def _imported(self, name: str, hidden: Hidden, seconds: float) -> Catalog:
+    def _imported(self, name: str, hidden: Hidden, config: HostConfig, seconds: float) -> Catalog:
         file = self._scratch / f"{name}.yaml"
-        source = Source(server=hidden.server, seconds=seconds)
+        source = Source(
+            server=hidden.server, seconds=seconds, inherited=config.inherited_variables()
+        )
         with _started_in(self._root, hidden.values):
             # Which prefix is free shows only once the tools' names are known.
             result = import_catalog(name, source, prefix="imported_", file=file)
@@ -175,15 +178,18 @@ def _reason(error: Exception) -> str:
     return str(error)
 
 
-def _caveats(entry: ServerEntry, hidden: Hidden) -> Iterator[str]:
+def _caveats(use: Use, hidden: Hidden) -> Iterator[str]:
+    name = quote(use.entry.name)
     if hidden.values:
         yield (
-            f"{quote(entry.name)} has private values in {shown(entry.file)}, which its catalog only "
-            f"names: set {listing(hidden.values)} where the host starts, as `. {VALUES_FILE}` does"
+            f"{name} has private values in {shown(use.entry.file)}, which stay there, so keep that "
+            f"file out of git; for `amac catalog`, set {listing(hidden.values)}, as `. {VALUES_FILE}` does"
         )
-    if entry.other_keys:
-        keys = listing(entry.other_keys)
-        yield f"{quote(entry.name)} has settings that its catalog does not keep: {keys}"
+    if "command" in hidden.server and (added := use.config.added_variables()):
+        yield (
+            f"{name} gets {listing(added, 5)} from the settings of {use.config.host}, as before; "
+            "its catalog does not pin that"
+        )
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """`amac check`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...artifacts.manifest import MANIFEST
+from ...hosts.base import Live
 from ...hosts.registry import assumptions
 from ...model import ids
 from ...model.findings import Finding, has_errors
@@ -20,9 +22,16 @@ def check(
     strict: bool = False,
     tracked: bool = False,
 ) -> Result:
-    """Proves the checked-in artifacts from their bytes, and compares them with the policy."""
+    """Proves the checked-in artifacts from their bytes, and compares them with the policy.
+
+    The host files of a portable agent are committed too, so they must be as its artifact asks.
+    """
     project = open_project(team, policy, out)
-    result = check_build(Build(project))
+    build = Build(project)
+    result = check_build(build)
+    if found := list(_in_host_files(build, result, tracked)):
+        assumed = () if has_errors(found) else result.assumptions
+        result = replace(result, findings=[*result.findings, *found], assumptions=assumed)
     if tracked:
         from .tracked import with_untracked
 
@@ -52,6 +61,20 @@ def check_build(build: Build) -> Result:
         assumptions=[] if has_errors(findings) else assumptions(proof),
         notes=build.notes(),
     )
+
+
+def _in_host_files(build: Build, result: Result, tracked: bool) -> Iterator[Finding]:
+    """`apply` refuses an artifact that has errors, so those come first."""
+    project = build.project
+    if has_errors(result.findings) or not any(each.portable for each in project.agents.values()):
+        return
+    from ...hosts.mcp.committed import committed_findings
+    from ..bodies import bodies_of, layout_of
+
+    for name, body in bodies_of(project, layout_of(project, base=None)).items():
+        if body.agent.portable:
+            live = Live(build.checked_in_surface(name), build.checked_in(name), body.artifact)
+            yield from committed_findings(body, live, tracked)
 
 
 def _out_of_date(build: Build) -> Iterator[Finding]:
