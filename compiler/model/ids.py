@@ -156,6 +156,13 @@ POLICY_TEST = _register(
     """The message has the expectation, and what was found. Correct the policy, or the test if the
     change was meant.""",
 )
+BASELINE = _register(
+    "baseline",
+    "An agent is not held to the baseline.",
+    """`check --baseline FILE` holds every agent to the safeguards of the role `baseline` in that
+    file, and to its `rules`. Give the agent's role the safeguard, or take away the tools that it is
+    about. No exception or `trusted` of the repository's own excuses it.""",
+)
 EXCEPTION = _register(
     "exception",
     "An exception changes nothing, or would lift a denial.",
