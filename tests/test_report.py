@@ -97,6 +97,16 @@ def is_in_window(page, selector):
     return box["y"] >= 0 and box["y"] + box["height"] <= page.viewport_size["height"] + 1
 
 
+def is_on_top(page, selector):
+    """Whether its middle is in the window, with nothing over it."""
+    return page.locator(selector).evaluate(
+        """(part) => {
+            const { x, y, width, height } = part.getBoundingClientRect();
+            return part.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+    )
+
+
 def printed(page):
     """The text on paper, where nothing may be cut off by a box that scrolls."""
     page.emulate_media(media="print")
@@ -504,3 +514,73 @@ def test_conditions_host_tools_flows_tests_and_exceptions_are_shown(show):
     edit("amac.yaml", "can: host/shell", "cannot: host/shell")
     edit("amac.yaml", "2999", "2001")
     assert [each.holds for each in operation.report().safeguards] == [True, False, False]
+
+
+# Signing off.
+
+
+def test_privileged_tools_open_on_those_who_reach_one(large, show):
+    page = show()
+    page.select_option("#scope", "privileged")
+    assert agents_shown(page) == ["studio"]
+    assert page.locator("[role=gridcell]").first.inner_text().endswith("!")
+    assert "1 of 21 agents can reach a privileged tool" in page.inner_text("#status")
+
+
+@pytest.mark.parametrize(("width", "height"), [(1400, 900), (1000, 700), (640, 400), (360, 640)])
+def test_a_click_moves_nothing_and_leaves_rows_in_view(large, show, width, height):
+    page = show(width=width, height=height)
+    page.evaluate("viewport.scrollIntoView(); scrollBy(0, -innerHeight / 5)")
+    before = page.locator("#c-1-1").bounding_box()
+    label = page.get_attribute("#c-1-1", "aria-label")
+    page.mouse.dblclick(before["x"] + 5, before["y"] + 5)
+    assert page.locator("#c-1-1").bounding_box() == before
+    assert page.get_attribute("[aria-selected=true]", "aria-label") == label
+    assert is_on_top(page, "#c-1-1")
+    assert is_on_top(page, "#detail h3")
+
+
+@pytest.mark.parametrize("width", [1400, 700, 400])
+def test_name_role_cap_and_tokens_are_whole_at_any_width(show, width):
+    name = "invoice-reconciliation-bot"
+    agents = f"agents: {{{name}: {{role: accountant, runtime: mcp}}}}"
+    policy(f"roles: {{accountant: {{direct: cb_task_list}}}}\n{agents}")
+    amac("compile")
+    parts = show(width=width).locator("[role=rowheader] > span")
+    assert parts.all_inner_texts()[:3] == [name, "accountant", "1/8"]
+    is_whole = "(part) => part.checkVisibility() && part.scrollWidth <= part.clientWidth"
+    assert [part.evaluate(is_whole) for part in parts.all()] == [True] * 4
+
+
+def test_a_shared_link_says_not_proved_and_back_returns_to_the_finding(uncompiled, show):
+    page = show(code=1, height=500)
+    page.locator("#finding-2 a").click()
+    page.wait_for_selector("[aria-selected=true]")
+    shared = show(code=1, height=500)
+    shared.goto(page.url)
+    shared.reload()
+    assert is_on_top(shared, "#unproved")
+    assert is_on_top(shared, "[aria-selected=true]")
+    page.go_back()
+    page.wait_for_selector("[aria-selected=true]", state="detached")
+    assert is_on_top(page, "#finding-2 h3")
+
+
+def test_only_a_check_that_fails_has_its_failures_name(uncompiled, show):
+    names = show(code=1).locator("#checks code.quiet").all_inner_texts()
+    assert names == ["unreachable", "policy-rule"]
+
+
+def test_with_no_artifacts_there_is_no_fingerprint(large, show):
+    shutil.rmtree("artifacts")
+    assert "none in artifacts: run amac compile" in show(code=1).inner_text("#origin")
+
+
+def test_a_condition_has_the_line_that_sets_it(show):
+    use_example("repository")
+    amac("compile")
+    page = show()
+    asked = r"Only if\na person agrees to each call\namac.yaml:\d+\S*\nask: \[git_commit"
+    assert re.search(asked, explanation(page, "coder", "git_commit"))
+    limited = r"Only if\n.*docs.python.org\namac.yaml:\d+\S*\n- \{tools: fetch"
+    assert re.search(limited, explanation(page, "researcher", "fetch"))

@@ -30,7 +30,7 @@ from .result import accepted_lines
 
 _PARTS = Path(__file__).with_name("page")
 # Each uses only those before it.
-_SCRIPTS = ("data.js", "search.js", "view.js", "elements.js", "matrix.js", "detail.js", "main.js")
+_SCRIPTS = ("data", "search", "view", "elements", "sizes", "matrix", "detail", "main")
 
 
 class _Wording(NamedTuple):
@@ -55,7 +55,7 @@ class _Check(NamedTuple):
 
 def page(report: Report) -> str:
     style = _part("report.css")
-    script = "\n".join(['"use strict";', *map(_part, _SCRIPTS)])
+    script = "\n".join(['"use strict";', *(_part(f"{name}.js") for name in _SCRIPTS)])
     found = faults(report.result.findings)
     checks = _checks(report)
     accepted = list(accepted_lines(report.proof))

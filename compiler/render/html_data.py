@@ -54,12 +54,10 @@ class _Texts:
 
     def _cell(self, cell: Cell) -> list[int]:
         words = [cell.kind, cell.reason, " → ".join(cell.path[:-1])]
-        return [
-            int(cell.comes_with_runtime),
-            *map(self.number, words),
-            *self.place(cell.at),
-            *map(self.number, cell.conditions),
-        ]
+        numbers = [int(cell.comes_with_runtime), *map(self.number, words), *self.place(cell.at)]
+        for condition in cell.conditions:
+            numbers += [self.number(condition.words), *self.place(condition.at)]
+        return numbers
 
 
 def matrix_data(report: Report, faults: Sequence[Fault]) -> _Json:

@@ -17,12 +17,12 @@ from ..project import load_project
 class Origin(NamedTuple):
     """`commit` is None where git has none. `uncommitted` has the files that differ from it.
 
-    `digest` covers the name and bytes of every file that was read from `artifacts`.
+    `digest` covers the name and bytes of every file that was read from `artifacts`, if any was.
     """
 
     inputs: list[str]
     artifacts: str
-    digest: str
+    digest: str | None
     commit: str | None = None
     uncommitted: tuple[str, ...] = ()
 
@@ -34,10 +34,11 @@ def origin_of(build: Build) -> Origin:
     for agent, artifact in build.artifacts.items():
         for name, data in artifact.files.items():
             artifacts[f"{agent}/{name}"] = data
+    digests = {name: digest(data) for name, data in artifacts.items()}
     origin = Origin(
         inputs=[shown(path) for path in inputs],
         artifacts=shown(paths.out),
-        digest=content_digest({name: digest(data) for name, data in artifacts.items()}),
+        digest=content_digest(digests) if digests else None,
     )
     try:
         head = Commit("HEAD", paths.root)

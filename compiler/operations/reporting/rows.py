@@ -6,11 +6,19 @@ from functools import cache
 from typing import NamedTuple
 
 from ...model.findings import Finding, Location
+from ...model.limits import PERSON_AGREES, Terms
 from ...model.words import natural, quote
 from ...proof.graph import Graph
 from ...proof.status import ToolStatus, conditions
 from ...proof.subjects import Peers
 from ..reviewing.explain import statuses
+
+
+class Condition(NamedTuple):
+    """`at` is the line that sets it, unless the policy no longer has it."""
+
+    words: str
+    at: Location | None
 
 
 class Cell(NamedTuple):
@@ -23,7 +31,7 @@ class Cell(NamedTuple):
     reason: str
     path: tuple[str, ...] = ()
     at: Location | None = None
-    conditions: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
     comes_with_runtime: bool = False
 
     @property
@@ -84,6 +92,21 @@ def _cells(peers: Peers, graph: Graph) -> dict[str, Cell]:
     return cells
 
 
+def _conditions(peers: Peers, tool: str) -> tuple[Condition, ...]:
+    role = peers.role
+    lines: dict[str, Location] = {}
+    for statement in role.limits:
+        if tool in statement.tools:
+            lines |= {limit.words: statement.at for limit in statement.limits}
+    if tool in role.asks:
+        lines[PERSON_AGREES] = role.asks[tool].at
+    for exception in (*role.excuses.values(), role.excepted.get(tool)):
+        if exception:
+            [last_day] = Terms(until=exception.until).words
+            lines[last_day] = exception.until_at
+    return tuple(Condition(words, lines.get(words)) for words in sorted(conditions(peers, tool)))
+
+
 def _cell(status: ToolStatus, peers: Peers, graph: Graph) -> Cell:
     cell = Cell(
         kind=status.exposure or "denied",
@@ -91,7 +114,7 @@ def _cell(status: ToolStatus, peers: Peers, graph: Graph) -> Cell:
         reason=status.reason.partition("; only if ")[0],
         path=status.path,
         at=status.at,
-        conditions=tuple(sorted(conditions(peers, status.tool))),
+        conditions=_conditions(peers, status.tool),
     )
     if cell.at or not cell.is_reached:
         return cell

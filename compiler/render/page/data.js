@@ -14,7 +14,9 @@ const agents = data.agents.map(([name, row, place, source]) => {
 
 function unpackCell(numbers) {
   const [comesWithRuntime, ...texts] = numbers;
-  const [kind, reason, path, place, source, ...conditions] = texts.map((number) => data.texts[number]);
+  const [kind, reason, path, place, source, ...rest] = texts.map((number) => data.texts[number]);
+  const conditions = [];
+  while (rest.length > 0) conditions.push({ words: rest.shift(), place: rest.shift(), source: rest.shift() });
   return { kind, reason, path, place, source, conditions, comesWithRuntime };
 }
 
@@ -30,13 +32,18 @@ function pendingOf(row, tool) {
   return null;
 }
 
+function onlyIf(cell) {
+  return cell.conditions.map((condition) => condition.words).join(" and ");
+}
+
 function isReached(cell) {
   return cell !== null && !OUT_OF_REACH.includes(cell.kind);
 }
 
-function rowsReaching(someTools) {
+function agentsReaching(someTools) {
   const sought = [...someTools];
-  return data.rows.filter((row) => sought.some((tool) => row.reached.has(tool)));
+  const rows = new Set(data.rows.filter((row) => sought.some((tool) => row.reached.has(tool))));
+  return agents.filter((agent) => rows.has(agent.row));
 }
 
 // The numbers of the findings that are about this agent and this tool.

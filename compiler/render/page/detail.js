@@ -6,23 +6,23 @@ function addFact(list, term, ...parts) {
   list.append(element("dt", "", term), element("dd", "", ...parts));
 }
 
-function addLine(list, term, { place, source }) {
+function policyLine({ place, source }) {
   const parts = [element("code", "", place)];
   if (source) parts.push(element("pre", "", source));
-  addFact(list, term, ...parts);
+  return parts;
 }
 
 function cellFacts(term, cell, agent, tool) {
   const list = element("dl", "");
   const kind = data.kinds[cell.kind];
   addFact(list, term, element("strong", "", kind.name), `. ${kind.meaning}`);
-  if (cell.conditions.length > 0) {
-    addFact(list, "Only if", element("ul", "", ...cell.conditions.map((condition) => coded("li", condition))));
+  for (const condition of cell.conditions) {
+    addFact(list, "Only if", coded("div", condition.words), ...policyLine(condition));
   }
   addFact(list, "Why", coded("span", cell.reason));
   if (cell.path) addFact(list, "Path", element("code", "", `${agent.name} → ${cell.path} → ${tool.name}`));
-  if (cell.place) addLine(list, "Policy line", cell);
-  else if (cell.comesWithRuntime) addLine(list, "The agent's line", agent);
+  if (cell.place) addFact(list, "Policy line", ...policyLine(cell));
+  else if (cell.comesWithRuntime) addFact(list, "The agent's line", ...policyLine(agent));
   return list;
 }
 
@@ -35,10 +35,9 @@ function toolFacts(tool) {
 }
 
 function findingNote(number) {
-  const finding = document.querySelectorAll(".finding")[number];
-  const button = element("button", "", `See finding ${number + 1}, ${finding.querySelector(".label").textContent}`);
-  button.addEventListener("click", () => finding.scrollIntoView());
-  return element("p", "", button);
+  const id = `finding-${number + 1}`;
+  const link = element("a", "", `See finding ${number + 1}, ${byId(id).querySelector(".label").textContent}`);
+  return element("p", "", withAttributes(link, { href: `#${id}` }));
 }
 
 function explainCell(agent, tool) {
@@ -64,7 +63,7 @@ function wordNote(word) {
     return `\`${word.typed}\` names nothing in this report, which says nothing of tools that no catalog lists.`;
   }
   if (word.tools.size === 0) return `\`${word.typed}\` names ${counted(word.agents.length, "agent")}.`;
-  const holders = rowsReaching(word.tools).reduce((sum, row) => sum + row.size, 0);
+  const holders = agentsReaching(word.tools).length;
   let note = `\`${word.typed}\` names ${counted(word.tools.size, "tool")}`;
   if (word.sets.length > 0) note += ` (with those of \`${word.sets.join("`, `")}\`)`;
   note += `, reached by ${counted(holders, "agent")}.`;
@@ -80,6 +79,11 @@ function viewSummary(view) {
     const [one, other] = view.agents;
     const inAll = tools.filter((tool) => differs(tool, one, other)).length;
     return `\`${one.name}\` and \`${other.name}\` differ in ${counted(inAll, "tool")}; showing ${view.tools.length}.`;
+  }
+  if (view.isOfPrivileged) {
+    const reached = view.tools.filter((tool) => tool.holders > 0).length;
+    const holders = `${view.agents.length.toLocaleString("en")} of ${counted(agents.length, "agent")}`;
+    return `${holders} can reach a privileged tool: ${reached} of those ${view.tools.length} tools.`;
   }
   const ofAgents = `${view.agents.length.toLocaleString("en")} of ${counted(agents.length, "agent")}`;
   return `Showing ${ofAgents} and ${view.tools.length.toLocaleString("en")} of ${counted(tools.length, "tool")}.`;

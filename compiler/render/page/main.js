@@ -50,9 +50,9 @@ function readAddress() {
   showFreshView();
   const y = view.agents.indexOf(agentNamed.get(address.get("agent")));
   const x = view.tools.indexOf(toolNamed.get(address.get("tool")));
-  if (location.hash) byId("matrix").scrollIntoView();
+  if (location.hash) (byId(location.hash.slice(1)) ?? byId("matrix")).scrollIntoView();
   if (y >= 0 && x >= 0) {
-    choose(y, x);
+    goTo(y, x);
     viewport.focus({ preventScroll: true });
   }
 }
@@ -68,13 +68,20 @@ function showFreshView() {
   drawMatrix(view, chosen);
 }
 
+// It scrolls nothing, so that the cell stays under the pointer.
 function choose(y, x) {
-  if (view.agents.length === 0 || view.tools.length === 0) return;
-  chosen = { y: within(y, 0, view.agents.length - 1), x: within(x, 0, view.tools.length - 1) };
-  explainCell(view.agents[chosen.y], view.tools[chosen.x]);
-  byId("split").scrollIntoView({ block: "nearest" });
-  scrollToCell(chosen);
+  chosen = { y, x };
+  explainCell(view.agents[y], view.tools[x]);
   drawMatrix(view, chosen);
+}
+
+// Brings the nearest cell into view, and chooses it.
+function goTo(y, x) {
+  if (view.agents.length === 0 || view.tools.length === 0) return;
+  const cell = { y: within(y, 0, view.agents.length - 1), x: within(x, 0, view.tools.length - 1) };
+  byId("split").scrollIntoView({ block: "nearest" });
+  scrollToCell(cell);
+  choose(cell.y, cell.x);
 }
 
 function onControl() {
@@ -94,9 +101,9 @@ function onKey(event) {
   const step = STEPS[event.key];
   if (!step) return;
   event.preventDefault();
-  if (!chosen) choose(0, 0);
-  else if (event.ctrlKey && !Number.isFinite(step.x)) choose(step.x, step.x);
-  else choose(chosen.y + step.y, chosen.x + step.x);
+  if (!chosen) goTo(0, 0);
+  else if (event.ctrlKey && !Number.isFinite(step.x)) goTo(step.x, step.x);
+  else goTo(chosen.y + step.y, chosen.x + step.x);
 }
 
 function onResize() {
@@ -122,11 +129,9 @@ viewport.addEventListener("keydown", onKey);
 viewport.addEventListener("keyup", writeAddress);
 viewport.addEventListener("scroll", () => drawMatrix(view, chosen));
 byId("toTerms").addEventListener("click", () => byId("terms").focus());
-// A link to the address that the page already has fires no `hashchange`.
+// A finding that is left puts itself in the address, so that Back returns to it.
 for (const link of document.querySelectorAll(".finding a")) {
-  link.addEventListener("click", () => {
-    if (link.hash === location.hash) readAddress();
-  });
+  link.addEventListener("click", () => history.replaceState(null, "", `#${link.closest(".finding").id}`));
 }
 addEventListener("resize", onResize);
 addEventListener("hashchange", readAddress);

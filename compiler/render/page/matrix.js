@@ -1,18 +1,9 @@
 // The matrix. Only what is in view is in the document, whatever the size of the team.
 
-// These match `report.css`.
-const CELL = 26;
-const HEAD = 216;
-const NARROW = 700;
-
 const viewport = byId("viewport");
 const sheet = byId("sheet");
 const mostTokens = data.rows.reduce((most, row) => Math.max(most, row.tokens, row.allDirect), 1);
-
-function sideWidth() {
-  if (innerWidth <= NARROW) return 130;
-  return 440;
-}
+let size = null;
 
 function gauge(label, value, most) {
   const fill = element("i", "fill");
@@ -37,13 +28,11 @@ function tokensGauge(row) {
 }
 
 function side(role, ...children) {
-  const made = withAttributes(element("div", "who", ...children), { role, "aria-colindex": 1 });
-  made.style.width = `${sideWidth()}px`;
-  return made;
+  return withAttributes(element("div", "who", ...children), { role, "aria-colindex": 1 });
 }
 
 function inColumn(made, role, x) {
-  made.style.left = `${sideWidth() + x * CELL}px`;
+  made.style.left = `${size.side + x * COLUMN}px`;
   return withAttributes(made, { role, "aria-colindex": x + 2 });
 }
 
@@ -87,7 +76,7 @@ function cellElement(agent, tool) {
 
   const made = element("div", `cell ${shown.kind}`, data.kinds[shown.kind].sign);
   const words = [data.kinds[cell.kind].name];
-  if (cell.conditions.length > 0) words.push(`only if ${cell.conditions.join(" and ")}`);
+  if (onlyIf(cell)) words.push(`only if ${onlyIf(cell)}`);
   if (pending) {
     made.classList.add("pending");
     words.push(`by the policy ${data.kinds[pending.kind].name}`);
@@ -117,7 +106,7 @@ function agentRow(view, y, xs, chosen) {
   );
   who.title = `${agent.name}: role ${agent.row.role}, runtime ${agent.row.runtime}`;
   const made = withAttributes(element("div", "row", who), { role: "row", "aria-rowindex": y + 2 });
-  made.style.top = `${HEAD + y * CELL}px`;
+  made.style.top = `${size.head + y * size.row}px`;
   for (const x of xs) {
     const cell = inColumn(cellElement(agent, view.tools[x]), "gridcell", x);
     const isChosen = chosen?.y === y && chosen?.x === x;
@@ -126,37 +115,36 @@ function agentRow(view, y, xs, chosen) {
   return made;
 }
 
-function inView(offset, extent, total) {
+function inView(offset, extent, step, total) {
   const spare = 3;
-  const last = Math.min(total, Math.ceil((offset + extent) / CELL) + spare);
+  const last = Math.min(total, Math.ceil((offset + extent) / step) + spare);
   const found = [];
-  for (let index = Math.max(0, Math.floor(offset / CELL) - spare); index < last; index++) found.push(index);
+  for (let index = Math.max(0, Math.floor(offset / step) - spare); index < last; index++) found.push(index);
   return found;
 }
 
 function sizeMatrix(view) {
-  sheet.style.width = `${sideWidth() + view.tools.length * CELL}px`;
-  sheet.style.height = `${HEAD + view.agents.length * CELL}px`;
+  size = sizesIn(viewport.offsetWidth);
+  for (const [name, pixels] of Object.entries(size)) sheet.style.setProperty(`--${name}`, `${pixels}px`);
+  sheet.style.setProperty("--names", `${widestName}fr ${widestRole}fr`);
+  sheet.style.width = `${size.side + view.tools.length * COLUMN}px`;
+  sheet.style.height = `${size.head + view.agents.length * size.row}px`;
   withAttributes(viewport, { "aria-rowcount": view.agents.length + 1, "aria-colcount": view.tools.length + 1 });
 }
 
 function drawMatrix(view, chosen) {
-  const xs = inView(viewport.scrollLeft, viewport.clientWidth - sideWidth(), view.tools.length);
-  const ys = inView(viewport.scrollTop, viewport.clientHeight - HEAD, view.agents.length);
+  const xs = inView(viewport.scrollLeft, viewport.clientWidth - size.side, COLUMN, view.tools.length);
+  const ys = inView(viewport.scrollTop, viewport.clientHeight - size.head, size.row, view.agents.length);
   sheet.replaceChildren(headRow(view, xs), ...ys.map((y) => agentRow(view, y, xs, chosen)));
   if (chosen) viewport.setAttribute("aria-activedescendant", `c-${chosen.y}-${chosen.x}`);
   else viewport.removeAttribute("aria-activedescendant");
 }
 
-function within(value, low, high) {
-  return Math.max(low, Math.min(value, high));
-}
-
 function scrollToCell({ y, x }) {
-  const top = y * CELL;
-  const left = x * CELL;
-  viewport.scrollTop = within(viewport.scrollTop, top + CELL + HEAD - viewport.clientHeight, top);
-  viewport.scrollLeft = within(viewport.scrollLeft, left + CELL + sideWidth() - viewport.clientWidth, left);
+  const top = y * size.row;
+  const left = x * COLUMN;
+  viewport.scrollTop = within(viewport.scrollTop, top + size.row + size.head - viewport.clientHeight, top);
+  viewport.scrollLeft = within(viewport.scrollLeft, left + COLUMN + size.side - viewport.clientWidth, left);
 }
 
 function drawLegend() {

@@ -20,8 +20,8 @@ function agentsFound(search) {
     return agents.filter((agent) => search.agents.has(agent) || search.alsoAgents.has(agent));
   }
   if (search.tools.size === 0) return [...agents];
-  const holding = new Set(rowsReaching(search.tools));
-  return agents.filter((agent) => holding.has(agent.row) || search.alsoAgents.has(agent));
+  const holders = new Set(agentsReaching(search.tools));
+  return agents.filter((agent) => holders.has(agent) || search.alsoAgents.has(agent));
 }
 
 // A tool that was searched for is shown whatever the scope.
@@ -35,7 +35,7 @@ function toolsFound(search, scope, shownAgents) {
 }
 
 function differs(tool, one, other) {
-  const gist = (cell) => JSON.stringify([cell.kind, cell.conditions]);
+  const gist = (cell) => JSON.stringify([cell.kind, onlyIf(cell)]);
   const both = (row) => gist(cellOf(row, tool)) + gist(pendingOf(row, tool) ?? cellOf(row, tool));
   return both(one.row) !== both(other.row);
 }
@@ -56,10 +56,13 @@ function viewOf(settings) {
   view.tools = toolsFound(search, settings.scope, view.agents);
   if (view.isComparison) view.tools = view.tools.filter((tool) => differs(tool, ...pair));
 
+  view.isOfPrivileged = settings.scope === "privileged" && search.words.length === 0 && !view.isComparison;
+  if (view.isOfPrivileged) view.agents = agentsReaching(view.tools);
+
   if (settings.agentOrder) view.agents.sort(AGENT_ORDERS[settings.agentOrder]);
   if (settings.toolOrder) {
     view.tools.sort(TOOL_ORDERS[settings.toolOrder]);
-  } else if (search.tools.size > 0) {
+  } else if (search.tools.size > 0 || settings.scope === "privileged") {
     view.tools.sort((one, other) => relevance(other, search) - relevance(one, search));
   }
   return view;
