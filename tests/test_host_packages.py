@@ -139,7 +139,7 @@ def test_the_shorter_lists_of_an_earlier_release_are_completed():
     }
     earlier = [each for each in stored["hosts"]["claude-code"] if each["item"] not in added]
     data = json.dumps(stored | {"hosts": {"claude-code": earlier}}).encode()
-    planned = host_plan.planned_settings(data, "claude-code")
+    planned = host_plan.plan_for(data, "claude-code").settings
     assert {each.value for each in planned} == {each["item"] for each in earlier} | added
 
 

@@ -95,7 +95,7 @@ class Graph:
             self.edges.add_edges_from(self._spawn_edges(peers, team))
             for helper in self.helpers[peers]:
                 self.edges.add_edges_from(self._grant_edges(helper))
-                if helper.surface.spawning and not helper.name:
+                if helper.surface.spawning:
                     # A subagent that it starts has its parent's role.
                     self.edges.add_edge(_Spawn(helper), peers)
 

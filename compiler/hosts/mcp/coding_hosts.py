@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, cast
 
 from ...model.host_tools import HOST_TOOLS
 from ...model.permissions import Decision, Permission, Permissions, ServerEntry
-from ...model.roles import Agent, Role
+from ...model.roles import Agent
 from ...model.setting import Setting
 from ..interface import Host
 from .facts import ENTRY_NAME
@@ -58,15 +58,6 @@ def guard_command(
 ) -> tuple[str, ...]:
     """What a hook runs. An artifact is the same in any folder, so the proof uses the defaults."""
     return (*start, "guard", artifact, "--host", host)
-
-
-def wanted_by(role: Role) -> Permissions:
-    """What a role asks of a host: to hold back its own tools, and to show the gateway's questions."""
-    rules = [Permission("deny", kind) for kind in HOST_TOOLS if kind in role.denies]
-    rules += [Permission("ask", kind) for kind in HOST_TOOLS if kind in role.asks]
-    for tool in sorted(role.asks.keys() & role.grants.keys()):
-        rules.append(Permission("ask", tool, server=ENTRY_NAME, enforced_by="gateway"))
-    return Permissions(rules=tuple(rules))
 
 
 def settings_for_every_kind(host: Host, decision: Decision) -> Sequence[Setting]:

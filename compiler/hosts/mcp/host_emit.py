@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...enforce.guard_file import GUARD
 from ...model.catalog import Toolbox
 from ...model.permissions import Permissions
 from ...model.roles import Agent
@@ -13,27 +12,17 @@ from ..emit import json_bytes
 from ..guard_emit import emit_guard
 from .coding_hosts import host_named, hosts_of
 from .facts import HOSTS
-from .host_wanted import needs_guard_file, wanted_by, wanted_on
+from .host_wanted import needs_guard_file, wanted_on
 
 
 def emit_hosts(agent: Agent, toolbox: Toolbox) -> Files:
-    files = _hosts_file({name: wanted_on(name, agent, toolbox) for name, _ in hosts_of(agent)})
+    files = hosts_file({name: wanted_on(name, agent, toolbox) for name, _ in hosts_of(agent)})
     if needs_guard_file(agent, toolbox):
         return {**files, **emit_guard(agent, toolbox)}
     return files
 
 
-def without_guard(files: Files, agent: Agent) -> Files:
-    """The files as releases with no guard wrote them, if one could have enforced the agent's role."""
-    wanted = wanted_by(agent.role)
-    is_refused = any(host.write(wanted).refused for _, host in hosts_of(agent))
-    if agent.role.boundaries or agent.helpers or is_refused:
-        return files
-    others = {name: data for name, data in files.items() if name not in (GUARD, HOSTS)}
-    return {**others, **_hosts_file({name: wanted for name, _ in hosts_of(agent)})}
-
-
-def _hosts_file(wanted: Mapping[str, Permissions]) -> Files:
+def hosts_file(wanted: Mapping[str, Permissions]) -> Files:
     """Nothing, if the hosts stay as they are. The hook is left to `apply`, which knows the body."""
     written = {}
     for name, permissions in sorted(wanted.items()):

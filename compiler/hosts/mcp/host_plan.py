@@ -51,7 +51,3 @@ def plan_for(data: bytes | None, host: str) -> Plan:
         raise BadInput(finding) from None
     stored = [each.as_setting() for each in file.hosts.get(host, ())]
     return Plan(host_named(host).HABITS.upgrade(stored), is_guarded=host in file.guarded)
-
-
-def planned_settings(data: bytes | None, host: str) -> Sequence[Setting]:
-    return plan_for(data, host).settings

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...deploy.layout import Body
-from ...enforce.plan import load_gateway
 from ...model.boundaries import Hook
 from ...model.permissions import Permissions
 from ...model.setting import Setting
 from ...model.surface import Files
 from .coding_hosts import guard_command, host_named
-from .facts import GATEWAY, HOSTS
+from .facts import HOSTS
 from .host_plan import plan_for
 
 
@@ -22,10 +21,6 @@ def settings_for(body: Body, files: Files, host: str) -> Sequence[Setting]:
         return plan.settings
     hook = Hook(_command(body, host))
     return [*plan.settings, *host_named(host).write(Permissions(hook=hook)).settings]
-
-
-def needs_gateway(files: Files) -> bool:
-    return bool(load_gateway(files[GATEWAY], GATEWAY).servers)
 
 
 def _command(body: Body, host: str) -> tuple[str, ...]:

@@ -74,7 +74,7 @@ def _on_hosts(
     by_host: Mapping[str, Permissions],
 ) -> Surface:
     if by_host:
-        surface = under_permissions(surface, by_host)
+        surface = _under_permissions(surface, by_host)
     if text:
         hosts = [_guarding(name, each, agent, toolbox) for name, each in by_host.items()]
         gateway_alone = [Guarding(host=None, binds_servers=True)]
@@ -98,7 +98,7 @@ def _guarding(name: str, found: Permissions, agent: Agent, toolbox: Toolbox) -> 
     )
 
 
-def under_permissions(surface: Surface, by_host: Mapping[str, Permissions]) -> Surface:
+def _under_permissions(surface: Surface, by_host: Mapping[str, Permissions]) -> Surface:
     """The surface with the tools that these hosts leave the agent, in place of any host's before."""
     accesses = {access for access in surface.accesses if access.exposure != "host"}
     for name, permissions in by_host.items():

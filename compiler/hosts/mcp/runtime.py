@@ -97,9 +97,9 @@ class Gateway:
         return {**emit(agent, toolbox), **emit_hosts(agent, toolbox)}
 
     def as_released(self, files: Files, agent: Agent) -> Files:
-        from .host_emit import without_guard
+        from .released import as_released
 
-        return without_guard(files, agent)
+        return as_released(files, agent)
 
     def read(self, files: Files, agent: Agent, toolbox: Toolbox) -> Surface:
         from .host_surface import with_host_tools

@@ -8,6 +8,7 @@ from ...artifacts.lock import lock_path
 from ...artifacts.manifest import MANIFEST, conflicted, read_artifact_file
 from ...artifacts.states import Artifact, ArtifactsFolder, Output
 from ...comparison.surfaces import Side
+from ...enforce.guard_file import GUARD
 from ...formats.text import shown
 from ...hosts.earlier_skills import earlier_skills_files
 from ...hosts.registry import RUNTIMES, TEAM_FILE, as_released
@@ -81,7 +82,11 @@ class Build:
         if artifact.same or artifact.state == "rolled-back":
             return artifact.files
         readable = {file: data for file, data in artifact.files.items() if not conflicted(data)}
-        return {**self.today[name].files, **readable}
+        files = {**self.today[name].files, **readable}
+        if artifact.state == "stale" and GUARD not in artifact.files:
+            # It is not missing: the artifact is from before the agent had one.
+            files.pop(GUARD, None)
+        return files
 
     def surface(self, name: str, files: Files) -> Surface:
         return self.project.compiler.surface(files, self.project.agents[name])
