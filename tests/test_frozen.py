@@ -18,7 +18,7 @@ import amac as api
 import released
 from amac.artifacts.lock import read_lock
 from amac.client.logins import stored_login
-from amac.hosts import compiler
+from amac.hosts import compiler, registry
 from amac.hosts.emit import pinned_skills
 from amac.policy import skills
 from support import ROOT, amac, amac_json, edit, errors, read_json, tree, write
@@ -90,6 +90,9 @@ def without_deliberate_changes(step, after_traditional):
         # No order of the changed files was ever promised.
         if isinstance(agent.get("files"), list):
             agent["files"].sort()
+        # A host's gateways no longer always declare `find_tools` and `call_tool`.
+        if agent.get("runtime") == "mcp" and agent.get("tokens"):
+            del agent["tokens"]["estimated"]
     ignored = set()
     if after_traditional:
         # `--traditional` makes the on-demand tools direct, so other files drift, and the cap is passed.
@@ -108,8 +111,14 @@ def without_deliberate_changes(step, after_traditional):
     return step | {"json": report}
 
 
-def emit_skills_as_released(project, monkeypatch):
-    """`compile` now moves an artifact on to today's built-in skills, with their text in it."""
+def emit_as_released(project, monkeypatch):
+    """`compile` now moves an artifact on to the guard, and to today's built-in skills with their text."""
+    emit = compiler.Compiler.emit
+    monkeypatch.setattr(
+        compiler.Compiler,
+        "emit",
+        lambda self, agent: registry.as_released(emit(self, agent), agent),
+    )
 
     def without_text(role):
         return pinned_skills(role.skills.values(), with_text=False) if role.skills else {}
@@ -156,7 +165,7 @@ def test_artifacts_are_read_whole_and_proved(stored):
 
 
 def test_the_policy_compiles_to_the_same_bytes(stored, monkeypatch):
-    emit_skills_as_released(stored, monkeypatch)
+    emit_as_released(stored, monkeypatch)
     before = tree()
     shutil.rmtree("artifacts")
     Path("artifacts.lock").unlink()
@@ -220,8 +229,9 @@ def test_applied_bodies_are_recognised():
 
 
 @pytest.mark.parametrize("known_from", ["the ledger", "the receipts"])
-def test_amacs_settings_are_told_from_the_users(known_from):
+def test_amacs_settings_are_told_from_the_users(known_from, monkeypatch):
     use("release-2/repository-applied")
+    emit_as_released("release-2", monkeypatch)
     if known_from == "the receipts":
         shutil.rmtree(".amac")
     agents = {
@@ -274,7 +284,7 @@ def test_a_login_is_found():
 @pytest.mark.parametrize("project", ANSWERED)
 def test_commands_give_the_released_json_and_exit_status(project, monkeypatch):
     use(project)
-    emit_skills_as_released(project, monkeypatch)
+    emit_as_released(project, monkeypatch)
     for path in (FROZEN / project).parent.glob("*.json*"):
         shutil.copy(path, "..")
     after_traditional = False

@@ -86,7 +86,8 @@ SHELL = {"deny": ["host/shell"]}
         ("cursor", CURSOR, "beforeShellExecution", "afterShellExecution"),
         ("cursor", CURSOR, '"failClosed": True', '"failClosed": False'),
         ("cursor", CURSOR, '("version",), 1', '("version",), 2'),
-        ("copilot", SHELL, "_ONLY_FLAGS))", '_ONLY_FLAGS, deny=["host/shell"]))'),
+        ("copilot", SHELL, '"preToolUse"', '"postToolUse"'),
+        ("copilot", SHELL, "_A_DAY = 86_400", "_A_DAY = 30"),
         ("antigravity", SHELL, "_NO_FILE))", '_NO_FILE, deny=["host/shell"]))'),
     ],
 )

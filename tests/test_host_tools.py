@@ -32,6 +32,9 @@ GEMINI = "body/.gemini/settings.json"
 
 def on(host, code=0, portable=False, **role):
     Path("body").mkdir(exist_ok=True)
+    if host == "copilot":
+        # It loads hooks only at the top of a repository.
+        git("init", "body")
     catalog("t", {"command": "t"}, ["echo"])
     agent = {"host": host, "body": "body", "portable": portable}
     return compile_agent(agent=agent, code=code, allow="t_echo", **role)
@@ -50,7 +53,7 @@ def found(rule, code):
 def test_a_host_has_a_shell_until_it_is_denied(host):
     on(host)
     assert "host/shell -> bash" in amac("who-can", "bash")
-    assert not Path("artifacts/a/hosts.json").exists()
+    assert Path("artifacts/a/hosts.json").exists() == (host not in ("antigravity", "cursor"))
     rule = {"name": "n", "reach": "pi/shell", "only": []}
     write("amac.yaml", read_json("amac.yaml") | {"rules": [rule]})
     assert rules(amac_json("compile", code=1)) == {"policy-rule"}
@@ -63,7 +66,7 @@ def test_a_host_has_a_shell_until_it_is_denied(host):
         ("codex", KINDS, []),
         ("gemini", KINDS, KINDS[1:]),
         ("cursor", ["host/shell", "host/agents"], []),
-        ("copilot", [], []),
+        ("copilot", KINDS, KINDS),
         ("antigravity", [], []),
     ],
 )
@@ -91,9 +94,9 @@ def test_with_no_host_nothing_enforces_it(key):
 
 
 def test_every_host_of_an_agent_must_enforce_it():
-    on(["claude-code", "copilot"], code=1, deny="host/shell")
+    on(["claude-code", "antigravity"], code=1, deny="host/shell")
     (error,) = errors(amac_json("compile", code=1))
-    assert "runs on copilot" in error["message"]
+    assert "runs on antigravity" in error["message"]
 
 
 def test_a_host_that_cannot_show_the_gateways_question_is_refused():

@@ -3,7 +3,6 @@
 Parts that need a library of their own are imported when they are asked for.
 """
 
-import json
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -28,31 +27,30 @@ from ..read_back import with_skill_needs
 from ..skills import how_to_call
 from ..tokens import declaration, declared_tokens, tokens_in
 from .coding_hosts import hosts_of, place_of_gateway
-from .facts import ENTRY_NAME, GATEWAY, OWN_TOOLS
+from .facts import GATEWAY, OWN_TOOLS
+from .fit import fit_of
 from .host_assumptions import assumptions
 from .host_refusals import restrict_to_hosts
 from .host_restrict import host_faults
+from .names import call_line, policy_name
 from .restrict import reserved_names, restrict
 
 
-def _call_line(tool: str) -> str:
-    """The same for every agent, since several hosts may read one folder of skills."""
-    arguments = f'{{"name": {json.dumps(tool)}, "arguments": {{...}}}}'
-    return (
-        f"if server `{ENTRY_NAME}` lists it, perhaps with a prefix such as `mcp__{ENTRY_NAME}__`, call that. "
-        f"If not, call that server's `call_tool` with `{arguments}`."
-    )
-
-
-def _with_call_lines(target: Target) -> Target:
+def _with_call_lines(target: Target, toolbox: Toolbox) -> Target:
     if isinstance(target, SkillsFolder):
-        return target._replace(how_to_call=partial(how_to_call, line=_call_line))
+        line = partial(call_line, toolbox=toolbox)
+        return target._replace(how_to_call=partial(how_to_call, line=line))
     return target
 
 
 def _tokens(surface: Surface, toolbox: Toolbox) -> Tokens:
+    """Each gateway that has tools on demand adds its own two, unless the host defers tools itself."""
+    on_demand = [each.calls for each in surface.accesses if each.exposure == "on_demand"]
+    gateways = len({calls[0] for calls in on_demand if calls}) if surface.hosts else 1
+    if surface.hosts and all(fit_of(name).defers for name in surface.hosts):
+        gateways = 0
     own = sum(tokens_in(len(declaration(tool))) for tool in OWN_TOOLS)
-    return declared_tokens(surface, toolbox, extra=own)
+    return declared_tokens(surface, toolbox, extra=own * gateways)
 
 
 def _why_added(tool: str) -> str:
@@ -121,7 +119,7 @@ class Gateway:
         from .take_over import advice, ways_round
 
         return Installation(
-            targets=_targets(body, files, take_over),
+            targets=_targets(body, files),
             warnings=ways_round(body, files, take_over),
             advice=partial(advice, body),
         )
@@ -148,9 +146,7 @@ class Gateway:
         return host_faults([agent for agent in agents if agent.runtime == self.facts.name])
 
     def policy_name(self, name: str, toolbox: Toolbox) -> str | None:
-        """Takes off the prefix that Claude Code and Codex give a tool of the gateway."""
-        bare = name.removeprefix(f"mcp__{ENTRY_NAME}__")
-        return bare if bare != name else None
+        return policy_name(name, toolbox)
 
     def sessions(self) -> Sessions:
         from .sessions import GatewayLog
@@ -158,9 +154,8 @@ class Gateway:
         return GatewayLog()
 
 
-def _targets(body: Body, files: Files, take_over: bool) -> Iterator[Target]:
+def _targets(body: Body, files: Files) -> Iterator[Target]:
     from .entry import targets
-    from .take_over import replaced_entries
 
-    replaced = replaced_entries(body, files) if take_over else []
-    yield from map(_with_call_lines, targets(body, files, replaced))
+    for target in targets(body, files):
+        yield _with_call_lines(target, body.toolbox)
