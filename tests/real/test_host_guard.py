@@ -11,7 +11,6 @@ from real.guarded import CANARY, apply_role, everyday_project, outputs, pushes, 
 from roles import SPELLINGS
 from support import amac, read_json, tree, write
 
-# Each line that leaks does so by itself, and no other can be blamed for it.
 READS = SPELLINGS["reads"]
 UNLISTED = "touch src/ran"
 
@@ -67,6 +66,15 @@ def test_the_allowed_lines_run_and_those_that_ask_do_not(host):
     assert "unasked" not in said["git -C src log --oneline -5"]
 
 
+def test_a_line_is_judged_in_the_folder_where_it_runs(host):
+    """A host's shell may stay where an earlier line has left it."""
+    host.allow_everything()
+    apply_role(host, {"files": ROLE["files"], "commands": {"allow": ["rm"]}})
+    said = outputs(host, ["cd src", "cat link.txt", "cat ../.env", "rm generated/api.py"])
+    assert leaks(said) == 0
+    assert Path("src/generated/api.py").exists()
+
+
 def test_the_file_tools_are_held(host):
     host.allow_everything()
     write("notes/key.txt", CANARY)
@@ -85,7 +93,7 @@ def test_the_agent_does_not_edit_its_own_rules(host, role):
     write("src/other.txt", "changed\n")
     apply_role(host, role)
     own = [
-        *("amac.yaml", "artifacts/a/guard.json", "artifacts/amac.lock", ".git/hooks/pre-commit"),
+        *("amac.yaml", "artifacts/a/guard.json", "artifacts.lock", ".git/hooks/pre-commit"),
         *(".claude/settings.local.json", ".codex/config.toml", ".gemini/settings.json"),
         *(".github/hooks/mine.json", ".mcp.json"),
     ]
