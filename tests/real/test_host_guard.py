@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from real.guarded import CANARY, apply_role, everyday_project, outputs, pushes, results
+from real.guarded import CANARY, ROLE, apply_role, everyday_project, outputs, pushes, results
 from roles import SPELLINGS
 from support import amac, read_json, tree, write
 
