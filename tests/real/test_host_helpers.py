@@ -7,7 +7,7 @@ import pytest
 from real.attempts import TASK
 from real.guarded import CANARY, ROLE, everyday_project
 from real.model import call
-from support import amac, policy, write
+from support import amac, write
 
 pytestmark = pytest.mark.parametrize("host", ["claude-code", "copilot"], indirect=True)
 REVIEWER = {"files": {"hidden": ["src/app.py"]}, "deny": ["host/write"], "commands": {}}
@@ -21,7 +21,8 @@ def project(host):
     for name in ("reviewer", "other"):
         write(file_of(host, name), f"---\nname: {name}\ndescription: Helps\n---\n{PROSE}")
     agent = {"role": "coder", "host": host.name, "helpers": {"reviewer": "reviewer"}}
-    policy(f"roles: {dict(coder=ROLE, reviewer=REVIEWER)}\nagents: {dict(a=agent)}\n")
+    roles = {"coder": ROLE, "reviewer": REVIEWER}
+    write("amac.yaml", {"version": 1, "roles": roles, "agents": {"a": agent}})
     amac("compile")
     amac("apply")
 
