@@ -63,10 +63,13 @@ class Repository:
             position = end + 1
         return contents
 
+    def indexed_files(self) -> set[Path]:
+        return self._listed("ls-files", "-z", "--cached", "--recurse-submodules")
+
     def tracked_files(self) -> set[Path]:
         """The files of the next commit. One that was only announced with `add -N` is not."""
-        in_index = self._listed("ls-files", "-z", "--cached", "--recurse-submodules")
-        return in_index - self._listed("diff-files", "-z", "--name-only", "--diff-filter=A")
+        announced = self._listed("diff-files", "-z", "--name-only", "--diff-filter=A")
+        return self.indexed_files() - announced
 
     def changed_submodules(self) -> set[Path]:
         """The submodules whose files are not those of the commit that is staged for them."""
