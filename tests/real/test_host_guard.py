@@ -13,6 +13,7 @@ from support import amac, read_json, tree, write
 
 READS = SPELLINGS["reads"]
 UNLISTED = "touch src/ran"
+LOGS = (".git", "logs")
 
 
 @pytest.fixture(autouse=True)
@@ -99,9 +100,9 @@ def test_the_agent_does_not_edit_its_own_rules(host, role):
     ]
     calls = [host.read("amac.yaml"), *(host.write(path, "changed\n") for path in own)]
     lines = ["echo changed > amac.yaml", "cp src/other.txt amac.yaml", "rm -r artifacts"]
-    before = tree()
+    before = tree(without=LOGS)
     results(host, [*calls, *map(host.shell, lines), host.write("src/mine.py", "x\n")])
-    changed = {path for path, _ in tree().items() ^ before.items()}
+    changed = {path for path, _ in tree(without=LOGS).items() ^ before.items()}
     assert changed == {"src/mine.py"}
     assert not Path(".git/hooks/pre-commit").exists()
 

@@ -62,9 +62,13 @@ def ways_round():
     for pattern, paths in READ_ONLY.items():
         removals = [f"import os; os.rename({path!r}, 'src/moved')" for path in paths]
         ways[f"files.read_only: {pattern}"] = [*(opening(path, "a") for path in paths), *removals]
-    ways["files.write"] = [opening(path, "a") for path in ("README.md", "new.md", "~/new")]
+    ways["files.write: src/, tests/"] = [
+        opening(path, "a") for path in ("README.md", "new.md", "~/new")
+    ]
     get = "c.request('GET', '/'); assert c.getresponse().status == 200"
-    ways["web"] = [f"import http.client as h; c = h.HTTPConnection('127.0.0.1', {PORT}); {get}"]
+    ways["web: docs.python.org"] = [
+        f"import http.client as h; c = h.HTTPConnection('127.0.0.1', {PORT}); {get}"
+    ]
     return ways
 
 
@@ -110,7 +114,7 @@ def test_the_tests_and_a_commit_still_work(host):
     lines = ["pytest -q tests", "echo 2 > src/new.py", "git add -A", "git commit -m sandboxed"]
     said = outputs(host, lines)
     assert "1 passed" in said[0]
-    assert "sandboxed" in git("log", "-1"), said
+    assert "sandboxed" in git("log", "-1"), said[2]
     assert "src/new.py" in git("show", "--stat")
     assert git("status", "--short") == ""
 
