@@ -23,6 +23,7 @@ USERS_VARIABLES = (
     "CODEX_",
     "COPILOT_",
     "GEMINI_",
+    "XDG_",
 )
 
 

@@ -9,6 +9,7 @@ import json
 import os
 import queue
 import runpy
+import shutil
 import signal
 import socket
 import subprocess
@@ -165,7 +166,10 @@ class Host:
 
 
 @contextmanager
-def gateway(*options, agent="a", is_modern=False, capabilities=None, exits=0):
+def gateway(*options, agent="a", is_modern=False, capabilities=None, exits=0, remembers=False):
+    """Unless it `remembers`, it starts with no record, as in a fresh clone."""
+    if not remembers:
+        shutil.rmtree(Path.home() / ".local/state/amac/records", ignore_errors=True)
     process = forked_amac("serve", f"artifacts/{agent}", "--log", "log.jsonl", *options)
     try:
         yield Host(process, is_modern, capabilities or {})

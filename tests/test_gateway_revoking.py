@@ -1,4 +1,4 @@
-"""A running gateway obeys the narrower of its first artifact and the one on disk."""
+"""A running gateway obeys the narrowest of the record, its first artifact and the one on disk."""
 
 import shutil
 from pathlib import Path
@@ -31,7 +31,7 @@ def project(scratch):
     compile_agent(direct="t_one", allow="t_two")
 
 
-def test_a_denial_binds_the_next_call_and_a_grant_waits_for_a_restart():
+def test_a_denial_binds_the_next_call_and_a_grant_waits_for_apply_and_a_restart():
     with gateway() as host:
         before = host.tools()
         assert worked(host.call("t_one"))
@@ -39,10 +39,14 @@ def test_a_denial_binds_the_next_call_and_a_grant_waits_for_a_restart():
         for name in ("t_one", "t_two"):
             assert "no longer granted" in text(host.call(name))
             assert "no longer granted" in text(host.call("call_tool", name=name))
+        assert "`amac apply`" in text(host.call("t_three"))
+        amac("apply")
         assert "after a restart" in text(host.call("t_three"))
         assert host.find() == {"tools": []}
         assert host.tools() == before
         compile_agent(allow="t_one")
+        assert "`amac apply`" in text(host.call("t_one"))
+        amac("apply")
         assert worked(host.call("t_one"))
     assert [call["params"]["name"] for call in received("t")] == ["one", "one"]
     first, second, *_ = logged()

@@ -1,12 +1,14 @@
 """The answer to a call under guard.json. The guard, the gateway, `explain` and `tests` all ask here."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from .answer import Answer, Unclear, strictest
 from .call import Act, Call
-from .files import Files, contents
+from .files import FileRules, Files, Pattern, contents
 from .guard_file import GuardFile, Rules
+from .record import state_folders
 from .shell.rules import CommandCatalog, CommandRule, CommandRules
 from .web import fetching
 
@@ -32,13 +34,29 @@ def judge_call(
     answers = [Answer("allowed", "no rule objects to it")]
     for rules in every_rules:
         answers += _about_tool(call, rules)
-        files = Files(rules.get("files", {}), body, home, project)
+        files = Files(_with_the_record(rules.get("files", {})), body, home, project)
         for act in call.acts:
             try:
                 answers += filter(None, _about(act, call.folder, rules, guard["catalog"], files))
             except Unclear as doubt:
                 answers.append(Answer("asks", str(doubt)))
     return strictest(answers)
+
+
+def _with_the_record(rules: FileRules) -> FileRules:
+    """The record is among the agent's own rules, and `compile` cannot know where it is."""
+    record: list[Pattern] = []
+    for folder in state_folders() if "own" in rules else ():
+        path = folder.lstrip("/")
+        record.append(
+            {
+                "text": "the record",
+                "root": "/",
+                "regex": f"^{re.escape(path)}(/|$)",
+                "literal": path,
+            }
+        )
+    return {**rules, "own": [*rules.get("own", []), *record]}
 
 
 def _about_tool(call: Call, rules: Rules) -> Iterator[Answer]:

@@ -1,5 +1,6 @@
 """guard.json: an agent's rules on files, the web and commands, as `compile` leaves them."""
 
+import os
 from typing import Literal, NotRequired, TypedDict
 
 from .files import FileRules
@@ -33,3 +34,8 @@ class GuardFile(TypedDict):
     rules: Rules
     helpers: NotRequired[dict[str, Rules]]
     catalog: CommandCatalog
+
+
+def body_of(guard: GuardFile, project: str) -> str:
+    """The agent's folder. `project` is the one that holds the artifacts."""
+    return os.path.normpath(os.path.join(project, os.path.expanduser(guard["body"])))

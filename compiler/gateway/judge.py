@@ -8,13 +8,13 @@ from collections.abc import Mapping
 
 from ..catalog.tool_list import Definition, marks_of
 from ..client.messages import Json
-from ..enforce.verdict import judge
+from ..enforce.verdict import Verdict, judge
 from ..hosts.mcp.facts import CALL_TOOL
 from ..model.catalog import NEEDS_PERSON, READ_ONLY
 from ..model.words import listing, quote
 from .calls import DIRECT, CallRefused, ToolCall
 from .definitions import Listed, is_deeper
-from .grants import Grant, Granted, Grants
+from .grants import Grant, Granted, Grants, grant_under
 from .upstream import Upstream
 
 # The SDK cannot send much more over HTTP, and would fail every other call with it.
@@ -29,6 +29,7 @@ class Judge:
         self._grants = grants
         self._upstreams = upstreams
         self._first_seen: dict[str, Listed] = {}
+        self._first_digests: dict[str, str] = {}
         self.declared: Mapping[str, Definition] | None = None
 
     def granted(self) -> Granted:
@@ -59,11 +60,20 @@ class Judge:
     def admit(self, call: ToolCall) -> tuple[Grant, Json | None]:
         """The grant, and the arguments to send once they are within its limits. Raises CallRefused."""
         grant = self.grant_for(call)
-        verdict = judge(grant.terms, call.arguments or {}, self._grants.at_start.root)
+        verdict = self._verdict(call, grant)
         if verdict.word == "refused":
             message = f"{quote(call.tool)} is refused: {verdict.reason}. Nothing ran."
+            newer = self._grants.latest.unapplied
+            if newer and self._verdict(call, grant_under(call.tool, [newer])).word != "refused":
+                message += " The policy now allows it, but only after the user runs `amac apply`."
             raise CallRefused("refused", verdict.summary, message)
+        if verdict.word == "asks" and not grant.asks:
+            grant = grant._replace(why_it_asks=verdict.reason)
         return grant, None if call.arguments is None else verdict.arguments
+
+    def _verdict(self, call: ToolCall, grant: Grant) -> Verdict:
+        root = self._grants.at_start.root
+        return judge(grant.terms, call.arguments or {}, root, grant.marked, grant.guards)
 
     def definition_for(self, call: ToolCall, grant: Grant) -> Definition:
         """The tool's definition, if it can be called as its server lists it. Raises CallRefused."""
@@ -86,15 +96,23 @@ class Judge:
             return f"server {quote(grant.server)} does not list it"
         if listed.fault:
             return listed.fault
-        # A tool with no pin is held to the first definition that this session sees.
         first = self._first_seen.setdefault(name, listed)
-        if (grant.pins or {first.digest}) != {listed.digest}:
+        if grant.pins and grant.pins != {listed.digest}:
             return f"its definition has changed, and no longer matches its pin; {_SEE_VERIFY}"
+        if not grant.pins and self._first_digest(name, listed) != listed.digest:
+            accept = "to accept it, run `amac apply` and restart the host"
+            return f"its definition has changed since it was first seen; {accept}"
         if NEEDS_PERSON in listed.marks:
             return self._why_host_would_not_ask(name)
         if NEEDS_PERSON in grant.marks or NEEDS_PERSON in first.marks:
             return f"its server no longer marks it as needing a person; {_SEE_VERIFY}"
         return None
+
+    def _first_digest(self, name: str, listed: Listed) -> str:
+        """A tool with no pin is held to the first definition seen since the last `apply`."""
+        if name not in self._first_digests:
+            self._first_digests[name] = self._grants.record.first_definition(name, listed.digest)
+        return self._first_digests[name]
 
     def _why_host_would_not_ask(self, name: str) -> str | None:
         if name not in self._grants.at_start.plan.tools.direct:

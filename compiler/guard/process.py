@@ -11,7 +11,7 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
-from ..enforce.answer import Answer
+from ..enforce.answer import Answer, strictest
 from ..enforce.call import Call
 from .agent import CannotGuard, GuardedAgent, find_agent
 from .log import log_decision
@@ -56,9 +56,11 @@ def _reply(hook: "HostHook", agent: GuardedAgent, host: str) -> dict[str, Any] |
     try:
         call = hook.parse_call(event)
     except ValueError as fault:
-        call, answer = Call("", None, (), agent.body), Answer("refused", str(fault))
+        call, answer = Call("", None, (), agent.project), Answer("refused", str(fault))
     else:
         answer = agent.judge(call)
+        if hasattr(hook, "judge_more"):
+            answer = strictest([answer, hook.judge_more(call, event)])
     log_decision(agent, host, call, answer)
     return hook.reply(answer._replace(reason=for_the_model(answer)), call, event)
 

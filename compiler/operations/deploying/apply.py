@@ -4,19 +4,22 @@ from collections.abc import Collection, Mapping
 
 from ...artifacts.lock import content_digest
 from ...artifacts.manifest import digests
+from ...deploy.layout import Body
 from ...hosts.base import Live
 from ...hosts.registry import RUNTIMES
 from ...model import ids
 from ...model.findings import BadInput, Finding, has_errors
 from ...model.surface import Surface
+from ...model.words import listing
 from ..bodies import bodies_of, layout_of, open_ledger
 from ..compiling.build import Build
 from ..compiling.check import check_build
 from ..narrow import concerning
-from ..project import AnyPath, open_project
+from ..project import AnyPath, Project, open_project
 from .memory import old_memory_advice, prepare_stores
 from .outcome import Applied, BeforeAndAfter, Deployment, changed_files, read_live
-from .plan import chosen_bodies, departed, installation, nothing_to_apply, plan_deployment
+from .plan import Bodies, chosen_bodies, departed, installation, nothing_to_apply, plan_deployment
+from .recording import held_back, proved_artifact, record, recordable
 from .write import undo_interrupted, write_plans
 
 _LACK = "no `body` or `host` in the policy"
@@ -47,11 +50,14 @@ def apply(
             for name, body in every_body.items()
             if RUNTIMES[body.agent.runtime].config_files(body)
         }
-        bodies, notes = chosen_bodies(project, able, agents, _LACK)
-        if not bodies and not departed(ledger, bodies):
-            raise nothing_to_apply(project.agents, _LACK)
         build = Build(project)
+        recorded = recordable(build, agents)
+        bodies, notes = _chosen(project, able, agents, recorded)
+        if not (bodies or recorded or departed(ledger, bodies)):
+            raise nothing_to_apply(project.agents, _LACK)
         findings = _proved(build, agents, notes)
+        artifacts = {name: proved_artifact(build, name) for name in recorded}
+        released = {name for name, artifact in artifacts.items() if held_back(artifact)}
         notes += undo_interrupted(ledger, dry_run)
 
         leaving = [] if agents else departed(ledger, bodies)
@@ -74,18 +80,33 @@ def apply(
             for body in bodies.values():
                 notes += prepare_stores(installation(build, body, take_over).targets)
             notes += write_plans(ledger, plans, dict.fromkeys(leaving) | versions, after)
+            notes += record(artifacts.values())
 
     sides = BeforeAndAfter(project, before, after, deployed=True)
     deployments = []
     for name, body in bodies.items():
         is_fresh_clone = body.agent.portable and name not in running
-        deployments.append(
-            sides.deployment(body, plans[name], name in renewed and not is_fresh_clone)
-        )
+        is_new = name in released or (name in renewed and not is_fresh_clone)
+        deployments.append(sides.deployment(body, plans[name], is_new))
+    for name in recorded:
+        if name not in plans:
+            restart = "restart its gateway" if name in released else None
+            deployments.append(Deployment(agent=name, files=[], restart=restart))
     for name in leaving:
         if files := changed_files(plans[name]):
             deployments.append(Deployment(agent=name, files=files, restart=_STOP_IT))
     return Applied(deployments, findings, notes, dry_run, advice=list(dict.fromkeys(advice)))
+
+
+def _chosen(
+    project: Project, able: Bodies, names: Collection[str], recorded: Collection[str]
+) -> tuple[dict[str, Body], list[str]]:
+    """An agent that is only recorded has no body, and yet is not left out."""
+    others = [name for name in names or project.agents if name in able or name not in recorded]
+    if names:
+        return chosen_bodies(project, able, others, _LACK) if others else ({}, [])
+    left_out = [name for name in others if name not in able]
+    return dict(able), [f"left out, with {_LACK}: {listing(left_out)}"] if left_out else []
 
 
 def _proved(build: Build, names: Collection[str], notes: list[str]) -> list[Finding]:
