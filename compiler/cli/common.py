@@ -18,15 +18,26 @@ F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False)
 FOLDER = click.Path(file_okay=False)
 
+
+class ForTeams(click.Option):
+    """An option that `--help` shows only where there is a team file or a Pi agent."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        is_team = os.environ.get("PI_OFICINAS_EQUIPO") or any(map(os.path.lexists, _TEAM_SIGNS))
+        return super().get_help_record(ctx) if is_team else None
+
+
+_TEAM_SIGNS = ("equipo.json", ".pi")
 team_option = click.option(
-    "--team", type=FILE, help="The team file.  [default: equipo.json, else $PI_OFICINAS_EQUIPO]"
+    "--team",
+    cls=ForTeams,
+    type=FILE,
+    help="The team file.  [default: equipo.json, else $PI_OFICINAS_EQUIPO]",
 )
-policy_option = click.option(
-    "--policy", type=FILE, help="The policy.  [default: amac.yaml beside the team file]"
-)
+policy_option = click.option("--policy", type=FILE, help="The policy.  [default: amac.yaml]")
 strict_option = click.option("--strict", is_flag=True, help="Turn warnings into errors.")
 base_option = click.option(
-    "--base", type=FOLDER, help="Where the team's base folder is on this machine."
+    "--base", cls=ForTeams, type=FOLDER, help="Where the team's base folder is on this machine."
 )
 
 
@@ -34,7 +45,7 @@ def project_options(command: F) -> F:
     out = click.option(
         "--out",
         type=FOLDER,
-        help="The artifacts folder.  [default: artifacts beside the team file]",
+        help="The artifacts folder.  [default: artifacts beside the policy]",
     )
     return team_option(policy_option(out(command)))
 
@@ -68,12 +79,14 @@ def finish_with(
 ) -> NoReturn:
     if form == "text":
         from ..render.result import result_text
+        from ..render.unasked import unasked_text
 
-        text = result_text(result, with_table, with_assumptions)
+        text = unasked_text(result.hosts) + result_text(result, with_table, with_assumptions)
     elif form == "json":
         from ..render.as_json import dumps, result_json
+        from ..render.unasked import unasked_json
 
-        text = dumps(result_json(result))
+        text = dumps(result_json(result) | unasked_json(result.hosts))
     elif form == "sarif":
         from ..render.annotations import sarif
 

@@ -7,6 +7,7 @@ import click
 from .common import (
     FILE,
     FOLDER,
+    ForTeams,
     base_option,
     examples,
     finish,
@@ -20,12 +21,8 @@ from .common import (
 )
 
 
-@click.command(
-    epilog=examples(
-        "audit --team equipo.json", "audit /srv/team/author --tools read,codemode,cb_whoami"
-    )
-)
-@click.argument("body", required=False, type=FOLDER)
+@click.command(epilog=examples("audit", "audit ../billing --format sarif"))
+@click.argument("folder", required=False, type=FOLDER)
 @project_options
 @base_option
 @click.option(
@@ -33,40 +30,45 @@ from .common import (
 )
 @click.option(
     "--tools",
+    cls=ForTeams,
     metavar="LIST",
-    help="With BODY: Pi's --tools.  [default: its card's or start script's]",
+    help="With FOLDER: Pi's --tools.  [default: its card's or start script's]",
 )
 @click.option(
     "--inventory",
+    cls=ForTeams,
     type=FILE,
-    help="With BODY: Cerebro's tools/list.  [default: its cache, else built in]",
+    help="With FOLDER: Cerebro's tools/list.  [default: its cache, else built in]",
 )
 @click.option(
     "--host-tools",
+    cls=ForTeams,
     metavar="LIST",
-    help="With BODY: every other tool that is installed, with commas.",
+    help="With FOLDER: every other tool that is installed, with commas.",
 )
 @strict_option
 @format_option("sarif", "github")
 @guarded
-def audit(body: str | None, form: str, policy: str | None, strict: bool, **options: Any) -> None:
-    """Prove what is really deployed. Needs no policy.
+def audit(folder: str | None, form: str, policy: str | None, strict: bool, **options: Any) -> None:
+    """Show what your agents can really do. Needs no policy.
 
-    Audits the whole team, or the one folder BODY. It never prints a value from .env.
+    With a policy, it proves what is deployed. With none, or for FOLDER, it reads the agents' own
+    settings, and shows a call that gets past each rule that does not hold. It starts no server and
+    no hook, and writes nothing.
     """
     from ..operations.auditing.audit import audit
-    from ..operations.auditing.body import audit_body
+    from ..operations.auditing.folder import audit_folder
 
-    of_team = {key: options.pop(key) for key in ("team", "out", "base", "agents")}
-    if body is None and any(value is not None for value in options.values()):
+    of_policy = {key: options.pop(key) for key in ("team", "out", "base", "agents")}
+    if folder is None and any(value is not None for value in options.values()):
         raise click.UsageError(
-            "--tools, --inventory and --host-tools describe one folder: name it as BODY"
+            "--tools, --inventory and --host-tools describe one folder: name it as FOLDER"
         )
-    if body is not None and any(of_team.values()):
-        raise click.UsageError("--team, --out, --base and --agent are for a team: leave BODY out")
-    if body is None:
-        finish_with(audit(policy=policy, strict=strict, **of_team), form)
-    finish_with(audit_body(body, policy=policy, strict=strict, **options), form)
+    if folder is not None and any(of_policy.values()):
+        raise click.UsageError("--team, --out, --base and --agent do not go with FOLDER")
+    if folder is None:
+        finish_with(audit(policy=policy, strict=strict, **of_policy), form)
+    finish_with(audit_folder(folder, policy=policy, strict=strict, **options), form)
 
 
 @click.command(
@@ -123,7 +125,12 @@ def init(configs: tuple[str, ...], more_configs: tuple[str, ...], **options: Any
     is_flag=True,
     help="Also remove the host's own entries of servers that are now behind the gateway.",
 )
-@click.option("--traditional", is_flag=True, help="On Pi: leave AMA mode, and keep the allowlists.")
+@click.option(
+    "--traditional",
+    cls=ForTeams,
+    is_flag=True,
+    help="On Pi: leave AMA mode, and keep the allowlists.",
+)
 @format_option()
 @guarded
 def apply(

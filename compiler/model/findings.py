@@ -9,6 +9,8 @@ from .ids import RuleId
 from .words import quote
 
 Severity = Literal["error", "warning"]
+# `use` is a call of a server's tool, whose target is `SERVER/TOOL`.
+Deed = Literal["run", "read", "write", "fetch", "use"]
 
 # Stand-ins for two folders: amac's own data, and whichever agent's artifact a finding is about.
 BUILT_IN = "<built-in>/"
@@ -47,6 +49,24 @@ def editable(at: Location | None) -> Location | None:
     return at
 
 
+class Witness(NamedTuple):
+    """A call that gets past one of a host's own rules.
+
+    With `is_asked`, the host asks a person where the rule says to refuse. `instead_of` is the call
+    that the host does stop, and `after` one that comes first.
+    """
+
+    does: Deed
+    target: str
+    is_asked: bool = False
+    instead_of: "Witness | None" = None
+    after: "Witness | None" = None
+
+    def as_data(self) -> dict[str, object]:
+        others = {"instead_of": self.instead_of, "after": self.after}
+        return self._asdict() | {key: call and call.as_data() for key, call in others.items()}
+
+
 @dataclass(frozen=True)
 class Finding:
     """One problem. An error fails the command; a warning does so only under `--strict`.
@@ -66,6 +86,8 @@ class Finding:
     related: tuple[tuple[str, Location], ...] = ()
     # The name of the policy's own rule that it breaks.
     policy_rule: str | None = None
+    notes: tuple[str, ...] = ()
+    witness: Witness | None = None
 
     @property
     def file(self) -> str | None:

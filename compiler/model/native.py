@@ -1,26 +1,29 @@
 """A host's own rules on commands, paths and the web, and what the host says to one call."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
-from .findings import Location
+from .findings import Deed, Finding, Location
 
-# `use` is a call of a server's tool, whose target is `SERVER/TOOL`.
-Deed = Literal["run", "read", "write", "fetch", "use"]
 Ruling = Literal["allow", "ask", "deny"]
 # The pattern of a rule that is about every command, path or host.
 ANY = "*"
 
 
 class Flaw(NamedTuple):
-    """Why a host does not read a rule as its author meant it, and what to do about that.
-
-    With `whole_file`, the host skips the file, and that is the place of the cause.
-    """
+    """Why a host does not read a rule or a file as its author meant it, and what to do."""
 
     cause: str
     fix: str
-    whole_file: Location | None = None
+
+
+class SkippedFile(NamedTuple):
+    """A file of the project's that a host does not load. `at` is the place of the cause."""
+
+    at: Location
+    flaw: Flaw
+    has_hooks: bool = False
 
 
 class NativeRule(NamedTuple):
@@ -41,6 +44,10 @@ class NativeRule(NamedTuple):
     # Whether it is in the repository, and not the user's or an administrator's.
     is_projects: bool = True
 
+    @property
+    def protects(self) -> bool:
+        return self.decision != "allow"
+
 
 class Verdict(NamedTuple):
     """`reason` is a clause such as "`Bash(git:*)` allows it". `at` is the setting that decides."""
@@ -57,32 +64,43 @@ class Switch(NamedTuple):
     at: Location
 
 
-class Native(Protocol):
-    """What a host's `read` gives as `Permissions.native`. No file is read until it is asked."""
+class Unasked(NamedTuple):
+    """`can` has a phrase for each of `runs`, `reads`, `writes`, `fetches` and `servers`."""
 
-    @property
-    def rules(self) -> Sequence[NativeRule]: ...
+    host: str
+    files: Sequence[str]
+    can: dict[str, str]
 
-    @property
-    def bypass(self) -> Switch | None:
-        """The mode in which the host asks nobody, if it is on."""
-        ...
 
+class Native(ABC):
+    """One host's rules in one folder. A host's package has a module `native` with a `Rules` class.
+
+    `files` are the project's own, and are empty if the project does not use the host. `rules` has
+    those of `skipped` files too. `bypass` is a mode in which the host asks nobody. `unreadable` has
+    a finding for each file that amac cannot make sense of, and `notes` what else the user should know.
+    """
+
+    files: Sequence[str] = ()
+    rules: Sequence[NativeRule] = ()
+    skipped: Sequence[SkippedFile] = ()
+    bypass: Switch | None = None
+    unreadable: Sequence[Finding] = ()
+    notes: Sequence[str] = ()
+
+    @abstractmethod
     def verdict(self, does: Deed, target: str) -> Verdict:
         """What the host says to a line, a path, a URL or a server's tool, with no hook run.
 
         A path starts from the folder, `~/` or `/`. Where the host's answer is not known, it is `ask`.
         """
-        ...
+
+    @abstractmethod
+    def hooks(self, does: Deed, target: str) -> Sequence[Switch]:
+        """The user's hooks that run before such a call, and so might stop it."""
 
     def seals(self, does: Deed, target: str) -> bool:
-        """Whether its sandbox keeps every program from that path or URL."""
-        ...
+        """Whether a sandbox may keep programs from that path or URL."""
+        return False
 
-    def tool(self, does: Deed, target: str) -> str:
-        """The host's name for the tool that makes such a call."""
-        ...
-
-    def hooks(self, tool: str) -> Sequence[Switch]:
-        """The user's hooks that run before that tool, and so might stop a call."""
-        ...
+    def is_skipped(self, rule: NativeRule) -> bool:
+        return any(each.at.file == rule.at.file for each in self.skipped)

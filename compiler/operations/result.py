@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..model.findings import Finding, has_errors
+from ..model.native import Unasked
 from ..model.surface import Surface
 from ..proof.prove import Proof
 
@@ -13,7 +14,7 @@ class Result:
     """`states` has a word for each agent, such as `changed`. `proof` is None if none was run.
 
     `notes` say what was done, and `advice` what the user may want to do. `only` has the agents
-    that were asked about, if not all were.
+    that were asked about, if not all were. `hosts` is from an audit with no policy.
     """
 
     findings: Sequence[Finding]
@@ -23,6 +24,7 @@ class Result:
     notes: Sequence[str] = ()
     advice: Sequence[str] = ()
     only: Sequence[str] = ()
+    hosts: Sequence[Unasked] = ()
 
     @property
     def ok(self) -> bool:

@@ -113,6 +113,7 @@ def _full_message(finding: Finding, also: Sequence[str] = ()) -> str:
     if finding.path:
         lines.append(f"path: {path_text(finding.path)}")
     lines += also
+    lines += [f"note: {note}" for note in finding.notes]
     if finding.help:
         lines.append(f"help: {finding.help}")
     return "\n".join(lines)

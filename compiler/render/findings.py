@@ -59,6 +59,8 @@ def _block(fault: Fault) -> Iterator[str]:
         yield f"  path: {path_text(first.path)}"
     for line in also_lines(fault):
         yield f"  {line}"
+    for note in first.notes:
+        yield f"  note: {printable(note)}"
     if first.help:
         yield f"  {style('help', bold=True)}: {printable(first.help)}"
 

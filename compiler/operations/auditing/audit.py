@@ -23,9 +23,11 @@ from ..bodies import bodies_of, layout_of, open_ledger
 from ..compiling.build import Build
 from ..compiling.rollback import judge_rollbacks
 from ..deploying.plan import plan_body
+from ..locate import locate
 from ..narrow import concerning
 from ..project import AnyPath, open_project
 from ..result import Result
+from .folder import audit_folder
 from .shares import AppliedShares
 
 
@@ -40,8 +42,12 @@ def audit(
 ) -> Result:
     """Proves each body as it stands: against the policy, or with none against classes and caps.
 
-    With `agents`, it reports only what concerns them.
+    With `agents`, it reports only what concerns them. With neither a policy nor a team, it audits
+    the working folder.
     """
+    paths = locate(team, policy, out)
+    if not (paths.team or paths.policy or agents or base or out):
+        return audit_folder(strict=strict)
     project = open_project(team, policy, out, team_bom="error")
     asked = list(dict.fromkeys(project.agent(name).name for name in agents))
     layout = layout_of(project, base)
