@@ -6,7 +6,7 @@ from pathlib import Path
 from ...hosts.natives import HostInUse
 from ...model.findings import Deed, Witness
 from ...model.native import ANY, Native, Unasked
-from ...model.words import listing, quote
+from ...model.words import listing
 from .spellings import carried
 from .witnesses import ANY_PROGRAM, ANY_URL, opening, plain_call
 
