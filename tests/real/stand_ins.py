@@ -13,7 +13,7 @@ from support import need, write
 
 RAN = "a-stand-in-ran"
 # After its mark, each of these goes on to the real program, which only reads or starts another.
-CARRIERS = "awk cat env find grep head sed tail xargs perl python3".split()
+CARRIERS = ["awk", "cat", "env", "find", "grep", "head", "sed", "tail", "xargs", "perl", "python3"]
 SHELLS = ("bash", "sh")
 # What the hosts themselves need.
 TOOLS = ("bwrap", "dirname", "getconf", "ldd", "socat", "uname")
