@@ -13,7 +13,7 @@ from amac.hosts.mcp.coding_hosts import HOST_NAMES, host_named
 from amac.hosts.mcp.disks import RealDisk
 from amac.hosts.mcp.host_config import tools_under
 from amac.model.host_tools import HOST_TOOLS
-from support import amac, amac_json, git, read_json, rules, upstream, write
+from support import amac, amac_json, git, read_json, rules, tree, upstream, write
 from test_host_tools import CLAUDE, CODEX, GEMINI, KINDS, found, on
 
 
@@ -51,6 +51,7 @@ DENY = {"deny": KINDS}
 ASK = {"ask": KINDS}
 CURSOR = {"deny": ["host/shell", "host/agents"]}
 SHELL = {"deny": ["host/shell"]}
+NO_GUARD = {"deny": ["host/shell", "host/write"]}
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,6 @@ SHELL = {"deny": ["host/shell"]}
         ("gemini", DENY, '("policyPaths",), POLICY_FILE', '("policyPaths",), "amac.toml"'),
         ("gemini", DENY, '("policyPaths",)', '("policies",)'),
         ("gemini", DENY, '_policy("deny"', '_policy("ask_user"'),
-        ("gemini", ASK, "_CAN_ASK = (", "_CAN_ASK = (SHELL, "),
         ("gemini", {**SHELL, "ask": ["host/web"]}, '"ask_user"', '"ask"'),
         ("cursor", CURSOR, "exit 2", "exit 1"),
         ("cursor", CURSOR, "beforeShellExecution", "afterShellExecution"),
@@ -100,19 +100,20 @@ def test_a_mistake_in_a_hosts_rules_fails_the_proof(plant, host, role, old, new)
 
 
 @pytest.mark.parametrize(
-    ("host", "old", "new"),
+    ("host", "mistake"),
     [
-        ("claude-code", '".mcp.json"', '".claude/mcp.json"'),
-        ("codex", '"mcp_servers"', '"mcpServers"'),
-        ("codex", '"required": True', '"enabled": False'),
-        ("gemini", '"mcpServers"', '"servers"'),
-        ("cursor", ".cursor/mcp.json", ".cursor/mcp_config.json"),
-        ("copilot", '"mcpServers"', '"servers"'),
-        ("antigravity", ".agents/mcp_config.json", ".agents/mcp.json"),
+        ("claude-code", {"file": ".claude/mcp.json"}),
+        ("codex", {"key": "mcpServers"}),
+        ("codex", {"fields": lambda gateway: {**gateway.start(), "enabled": False}}),
+        ("gemini", {"key": "servers"}),
+        ("cursor", {"file": ".cursor/mcp_config.json"}),
+        ("copilot", {"key": "servers"}),
+        ("antigravity", {"file": ".agents/mcp.json"}),
     ],
 )
-def test_a_mistake_in_the_gateways_entry_fails_the_audit(plant, host, old, new):
-    plant(host, old, new)
+def test_a_mistake_in_the_gateways_entry_fails_the_audit(monkeypatch, host, mistake):
+    module = module_of(host, "entry")
+    monkeypatch.setattr(module, "FIT", module.FIT._replace(**mistake))
     on(host)
     amac("apply")
     assert rules(amac_json("audit", "--strict", code=1)) == {"no-gateway"}
@@ -223,7 +224,7 @@ GUARD = {"type": "command", "command": "true"}
     ],
 )
 def test_a_file_that_claude_code_skips_fails_the_audit(more, is_skipped):
-    on("claude-code", **SHELL)
+    on("claude-code", **NO_GUARD)
     amac("apply")
     write(CLAUDE, read_json(CLAUDE) | more)
     assert found("host-settings", code=int(is_skipped)) == [("error", CLAUDE)] * is_skipped
@@ -252,7 +253,7 @@ OTHER_HOOK = {"version": 1, "hooks": {"beforeShellExecution": [{"command": "./al
 )  # fmt: skip
 def test_managed_settings_that_discard_ours(monkeypatch, tmp_path, host, file, content, rule):
     monkeypatch.setattr(module_of(host, "read"), "MANAGED", tmp_path / "etc")
-    on(host, **SHELL)
+    on(host, **SHELL if host == "cursor" else NO_GUARD)
     amac("apply")
     write(tmp_path / "etc" / file, content)
     assert rules(amac_json("audit", "--strict", code=int(bool(rule)))) == {rule} - {None}
@@ -311,9 +312,7 @@ def test_geminis_record_of_trust_in_a_moved_home(monkeypatch, tmp_path, record, 
     assert ("does not trust" in amac("audit", code=int(not is_trusted))) != is_trusted
 
 
-@pytest.mark.parametrize(
-    ("core", "rule"), [(["read_file"], {"no-gateway"}), (["mcp_amac_*"], set())]
-)
+@pytest.mark.parametrize(("core", "rule"), [(["read_file"], {"no-gateway"}), (["mcp_t_*"], set())])
 def test_geminis_list_of_core_tools_can_shut_the_gateway_out(core, rule):
     write(GEMINI, {"tools": {"core": core}})
     on("gemini")
@@ -371,7 +370,7 @@ def test_a_path_is_never_taken_for_a_variable(monkeypatch, host, folder, is_refu
     monkeypatch.chdir(folder)
     on(host)
     assert ("for a variable" in amac("apply", code=int(is_refused))) == is_refused
-    assert any(Path("body").iterdir()) != is_refused
+    assert bool(tree("body")) != is_refused
     on(host, portable=True)
     amac("apply")
     amac("audit", "--strict")

@@ -130,7 +130,7 @@ def _as_guarded(
     if access.host is None or host is None:
         yield access
         return
-    decision = rules.tools.get(access.tool) if host.judges(access.tool) else None
+    decision = rules.tools.get(access.tool) if host.sees(access.tool) else None
     if decision == "deny" or is_closed(access.tool, guard, host):
         return
     if decision == "ask":

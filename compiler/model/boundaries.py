@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from .host_tools import SHELL
+
 BoundaryKey = Literal[
     "files.hidden",
     "files.read_only",
@@ -35,12 +37,14 @@ class Hook(NamedTuple):
     `command` is `amac guard ARTIFACT --host NAME`, where ARTIFACT starts from the body unless it is
     absolute. `write` takes only that. From `read`, `kinds` are the kinds of tool whose calls the
     guard judges, and `unseen` pairs a kind with each tool of it that is left on and is not judged.
+    `unread` are the shells that it can refuse whole, and whose lines it cannot read.
     """
 
     command: tuple[str, ...]
     kinds: frozenset[str] = frozenset()
     sees_helpers: bool = False
     unseen: tuple[tuple[str, str], ...] = ()
+    unread: tuple[str, ...] = ()
 
 
 class Sandbox(NamedTuple):
@@ -73,11 +77,15 @@ class Guarding(NamedTuple):
     def sealed(self) -> tuple[Boundary, ...]:
         return self.sandbox.sealed if self.sandbox else ()
 
-    def judges(self, kind: str) -> bool:
-        """Whether the guard judges every call of a kind of tool."""
+    def sees(self, kind: str) -> bool:
+        """Whether every call of a kind of tool comes to the guard."""
         if self.hook is None or kind not in self.hook.kinds:
             return False
         return all(its_kind != kind for its_kind, _ in self.hook.unseen)
+
+    def judges(self, kind: str) -> bool:
+        """Whether it can also tell what each of them does."""
+        return self.sees(kind) and not (kind == SHELL and self.hook and self.hook.unread)
 
 
 class Guard(NamedTuple):

@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple
 
 from .boundaries import Boundary, Hook, Sandbox
 from .findings import Finding, Location
-from .native import Native
 from .server import Server
 
 Decision = Literal["allow", "ask", "deny"]
@@ -104,9 +103,9 @@ class Permissions:
     """An agent's rules and servers, and those of each helper that it may start.
 
     `write` takes the `boundaries`, and `read` gives what holds them, the `hook` and the `sandbox`.
-    Only `read` gives the last five. `lets_through` has a clause for each case in which those two
+    Only `read` gives the last four. `lets_through` has a clause for each case in which those two
     do not hold. `unreadable` has a finding for each file that could not be read, and so could hold
-    anything. `native` has the host's own rules on commands, paths and the web.
+    anything.
     """
 
     rules: tuple[Permission, ...] = ()
@@ -119,7 +118,6 @@ class Permissions:
     blocks: tuple[ServerBlock, ...] = ()
     gaps: tuple[Gap, ...] = ()
     unreadable: tuple[Finding, ...] = ()
-    native: Native | None = field(default=None, compare=False)
 
     def tools(self, decision: Decision) -> list[str]:
         """The tools and kinds with this decision, leaving out servers' tools."""

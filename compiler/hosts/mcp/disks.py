@@ -43,7 +43,9 @@ class PlannedDisk:
         self.is_real = below is not None
         self._settings: dict[Path, list[Setting]] = {}
         for setting in settings:
-            self._settings.setdefault(folder / setting.file, []).append(setting)
+            # The header of a subagent's file only repeats what the guard holds.
+            if not setting.file.endswith(".md"):
+                self._settings.setdefault(folder / setting.file, []).append(setting)
 
     def find(self, folder: Path, pattern: str) -> list[Path]:
         depth = len((folder / pattern).parts)

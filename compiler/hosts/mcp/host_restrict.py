@@ -8,7 +8,8 @@ from ...model.findings import Finding
 from ...model.host_tools import HOST_TOOLS
 from ...model.roles import Agent, Role
 from ...model.words import listing, nearest, quote
-from .coding_hosts import HOST_NAMES, hosts_of, place_of_gateway
+from .coding_hosts import HOST_NAMES, hosts_of
+from .fit import fit_of
 
 
 def host_faults(agents: Sequence[Agent]) -> Iterator[Finding]:
@@ -58,8 +59,8 @@ def _shared_configs(agents: Sequence[Agent]) -> Iterator[Finding]:
     for agent in agents:
         if not agent.body:
             continue
-        for _, host in hosts_of(agent):
-            config = os.path.normpath(os.path.join(agent.body, place_of_gateway(host).file))
+        for name, _ in hosts_of(agent):
+            config = os.path.normpath(os.path.join(agent.body, fit_of(name).file))
             first = readers.setdefault(os.path.expanduser(config), agent)
             if first is not agent:
                 yield Finding(

@@ -26,7 +26,7 @@ from ..base import Installation, Live, Sessions
 from ..read_back import with_skill_needs
 from ..skills import how_to_call
 from ..tokens import declaration, declared_tokens, tokens_in
-from .coding_hosts import hosts_of, place_of_gateway
+from .coding_hosts import hosts_of
 from .facts import GATEWAY, OWN_TOOLS
 from .fit import fit_of
 from .host_assumptions import assumptions
@@ -113,7 +113,7 @@ class Gateway:
         return assumptions(subjects, graph.toolbox, live)
 
     def config_files(self, body: Body) -> list[Path]:
-        return [body.folder / place_of_gateway(host).file for _, host in hosts_of(body.agent)]
+        return [body.folder / fit_of(name).file for name, _ in hosts_of(body.agent)]
 
     def install(self, body: Body, files: Files, take_over: bool) -> Installation:
         from .take_over import advice, ways_round

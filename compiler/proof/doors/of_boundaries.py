@@ -151,6 +151,7 @@ class _Doors:
     def _unseen(self, doors: Names) -> str:
         hooks = [host.hook for host in self._guard.hosts if host.hook]
         names = {name for hook in hooks for kind, name in hook.unseen if kind in doors}
+        names.update(name for hook in hooks for name in hook.unread if SHELL in doors)
         return f" ({listing(names, 4)})" if names else ""
 
     def _finding(
