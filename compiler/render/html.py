@@ -63,6 +63,7 @@ def page(report: Report) -> str:
     sentences = [*assumptions, *(check.title for check in checks)]
     for row in report.rows:
         sentences += {cell.reason for cell in row.cells.values()}
+        sentences += {line.held for lines in row.abilities[""].values() for line in lines}
     return _template().render(
         style=style,
         style_hash=_hash(style),

@@ -46,6 +46,8 @@ _IF_USED = {
     "helper": "A second agent that an agent can start, with tools of its own.",
     "skill": "Instructions that are installed for an agent, and that may call tools.",
     "gateway": "amac's own MCP server, which passes on only the calls that an artifact allows.",
+    "sealed": "An operating system's sandbox holds it against every program that the agent starts.",
+    "checked": "Each call is judged by what it shows. What a program then does is not seen.",
     "host": "The program in which an agent runs, such as a coding assistant.",
 }
 

@@ -48,13 +48,14 @@ def report(
         compiled = build.prove({})
     with whole_lists():
         assumed = assumptions(proof)
+        rows = rows_of(proof.graph, compiled.graph, result.findings)
     return Report(
         result=result,
         proof=proof,
         origin=origin_of(build),
         safeguards=safeguards_of(project, proof, result.findings),
         assumptions=assumed,
-        rows=rows_of(proof.graph, compiled.graph, result.findings),
+        rows=rows,
     )
 
 

@@ -6,19 +6,13 @@ from functools import cache
 from typing import NamedTuple
 
 from ...model.findings import Finding, Location
-from ...model.limits import PERSON_AGREES, Terms
 from ...model.words import natural, quote
 from ...proof.graph import Graph
-from ...proof.status import ToolStatus, conditions
+from ...proof.status import ToolStatus
 from ...proof.subjects import Peers
 from ..reviewing.explain import statuses
-
-
-class Condition(NamedTuple):
-    """`at` is the line that sets it, unless the policy no longer has it."""
-
-    words: str
-    at: Location | None
+from .abilities import Line, abilities_of
+from .conditions import Condition, conditions_on
 
 
 class Cell(NamedTuple):
@@ -40,12 +34,16 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
-    """Agents whose cells are the same. `pending` has the cells that compiling would change."""
+    """Agents whose cells are the same. `pending` has the cells that compiling would change.
+
+    `abilities` are by topic, for the agents under "" and for each helper under its name.
+    """
 
     agents: list[str]
     peers: Peers
     cells: Mapping[str, Cell]
     pending: Mapping[str, Cell]
+    abilities: Mapping[str, Mapping[str, list[Line]]]
 
 
 _NO_ACCESS = Cell(kind="none", reason="no path leads to it")
@@ -68,7 +66,11 @@ def rows_of(checked_in: Graph, compiled: Graph, findings: Iterable[Finding]) -> 
         # Whatever a finding names has a cell, which leads to that finding.
         spoken_of = set(pending).union(*(named[agent] for agent in agents))
         cells = dict.fromkeys(sorted(spoken_of), _NO_ACCESS) | now
-        rows.append(Row(agents=agents, peers=peers, cells=cells, pending=pending))
+        abilities = {"": abilities_of(peers, checked_in)}
+        for helper in checked_in.helpers[peers]:
+            if helper.name:
+                abilities[helper.name] = abilities_of(helper, checked_in)
+        rows.append(Row(agents, peers, cells, pending, abilities))
     return rows
 
 
@@ -92,21 +94,6 @@ def _cells(peers: Peers, graph: Graph) -> dict[str, Cell]:
     return cells
 
 
-def _conditions(peers: Peers, tool: str) -> tuple[Condition, ...]:
-    role = peers.role
-    lines: dict[str, Location] = {}
-    for statement in role.limits:
-        if tool in statement.tools:
-            lines |= {limit.words: statement.at for limit in statement.limits}
-    if tool in role.asks:
-        lines[PERSON_AGREES] = role.asks[tool].at
-    for exception in (*role.excuses.values(), role.excepted.get(tool)):
-        if exception:
-            [last_day] = Terms(until=exception.until).words
-            lines[last_day] = exception.until_at
-    return tuple(Condition(words, lines.get(words)) for words in sorted(conditions(peers, tool)))
-
-
 def _cell(status: ToolStatus, peers: Peers, graph: Graph) -> Cell:
     cell = Cell(
         kind=status.exposure or "denied",
@@ -114,7 +101,7 @@ def _cell(status: ToolStatus, peers: Peers, graph: Graph) -> Cell:
         reason=status.reason.partition("; only if ")[0],
         path=status.path,
         at=status.at,
-        conditions=_conditions(peers, status.tool),
+        conditions=conditions_on(status.tool, peers),
     )
     if cell.at or not cell.is_reached:
         return cell

@@ -53,15 +53,28 @@ function explainCell(agent, tool) {
   detail.scrollTop = 0;
 }
 
-function explainNothing() {
+// With no cell chosen, it has the lines in which the search's words were found.
+function explainNothing(search) {
   const hint = "Choose a cell, with a click or the arrow keys, to see the path and the policy line behind it.";
-  detail.replaceChildren(element("p", "quiet", hint));
+  const sought = search.words.filter((word) => word.isSaid).map((word) => word.name);
+  const parts = [element("p", "quiet", hint)];
+  for (const article of sought.length > 0 ? document.querySelectorAll("#abilities article") : []) {
+    const list = element("dl", "");
+    for (const line of article.querySelectorAll("dd > div")) {
+      if (sought.some((text) => line.textContent.toLowerCase().includes(text))) {
+        addFact(list, line.parentElement.previousElementSibling.textContent, line.cloneNode(true));
+      }
+    }
+    if (list.hasChildNodes()) parts.push(article.querySelector("h3").cloneNode(true), list);
+  }
+  detail.replaceChildren(...parts);
 }
 
 function wordNote(word) {
   if (word.tools.size === 0 && word.agents.length === 0) {
     return `\`${word.typed}\` names nothing in this report, which says nothing of tools that no catalog lists.`;
   }
+  if (word.isSaid) return `\`${word.typed}\` is in what the page says of ${counted(word.agents.length, "agent")}.`;
   if (word.tools.size === 0) return `\`${word.typed}\` names ${counted(word.agents.length, "agent")}.`;
   const holders = agentsReaching(word.tools).length;
   let note = `\`${word.typed}\` names ${counted(word.tools.size, "tool")}`;

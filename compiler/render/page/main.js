@@ -62,7 +62,7 @@ function showFreshView() {
   chosen = null;
   byId("scope").disabled = view.search.tools.size > 0;
   describeView(view);
-  explainNothing();
+  explainNothing(view.search);
   sizeMatrix(view);
   viewport.scrollTo(0, 0);
   drawMatrix(view, chosen);

@@ -1,10 +1,11 @@
 // What each word of a search names. A word with two readings gets both, so that it hides nobody.
 
-const PREFIXED = /^(agent|role|tool):(.*)$/;
+const WORD = /(?:"[^"]*"|[^\s,])+/g;
+const PREFIXED = /^(agent|role|tool|says):(.*)$/;
 
 function parseWords(text, allExact) {
   const words = [];
-  for (const typed of text.split(/[\s,]+/)) {
+  for (const typed of text.match(WORD) ?? []) {
     const [, only, rest] = typed.toLowerCase().match(PREFIXED) ?? ["", "", typed.toLowerCase()];
     const name = rest.replace(/["`]/g, "");
     if (name) words.push({ typed, name, only, isExact: allExact || name !== rest });
@@ -46,8 +47,17 @@ function namesAgent(word, agent) {
   return word.only !== "agent" && fits(word, agent.row.role);
 }
 
+// A word that names nothing is looked for in what the agents may do, such as `.env` or `"git push"`.
 function readWord(word) {
-  const reading = { ...word, agents: agents.filter((agent) => namesAgent(word, agent)), sets: [], tools: new Set() };
+  const reading = readName(word);
+  if (reading.agents.length + reading.tools.size > 0 || !["", "says"].includes(word.only)) return reading;
+  return { ...reading, isSaid: true, agents: agents.filter((agent) => agent.row.says.includes(word.name)) };
+}
+
+function readName(word) {
+  const reading = { ...word, agents: [], sets: [], tools: new Set() };
+  if (word.only === "says") return reading;
+  reading.agents = agents.filter((agent) => namesAgent(word, agent));
   if (word.only === "agent" || word.only === "role") return reading;
   reading.tools = new Set(tools.filter((tool) => fits(word, tool.name)));
   reading.sets = Object.keys(data.sets).filter((set) => namesSet(word, set));
