@@ -5,10 +5,13 @@ import os
 from pathlib import Path
 
 import pytest
+import yaml
 
 from differential import lines as generated
 from roles import SPELLINGS, judge_under
 from support import git, upstream, write
+
+CASES = yaml.safe_load(Path(__file__).with_name("command_cases.yaml").read_text())
 
 
 @pytest.fixture
@@ -130,6 +133,19 @@ ALLOWED = [
 def test_other_spellings(judge, lines, word):
     answers = {line: judge(line) for line in lines}
     assert {line: each for line, each in answers.items() if each.word != word} == {}
+
+
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+def test_the_cases(judge, case):
+    for path, text in case.get("files", {}).items():
+        write(path, text)
+    for path, target in case.get("links", {}).items():
+        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).symlink_to(target)
+    judge = judge_under(case["role"])
+    for word in ("allowed", "asks", "refused"):
+        answers = {line: judge(line) for line in case.get(word, ())}
+        assert {line: each for line, each in answers.items() if each.word != word} == {}, word
 
 
 def test_git_adds_all_only_once_it_ignores_what_is_hidden(judge):
