@@ -150,7 +150,6 @@ def test_the_cases(judge, case):
 
 def test_git_adds_all_only_once_it_ignores_what_is_hidden(judge):
     git("init")
-    Path("src/link.txt").unlink()
     assert judge("git add -A").word == "refused"
     write(".gitignore", ".env\nsecrets/\n")
     assert judge("git add -A").word == "allowed"

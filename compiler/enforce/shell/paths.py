@@ -118,6 +118,8 @@ class LinePaths:
             entries = [each for each in contents(path, follows) if not each.is_dir()]
             listed = [each.path for each in entries if follows or not each.is_symlink()]
         for each in listed:
+            if depth == "git" and os.path.islink(each):
+                continue  # Git stores the link, and does not read its target.
             if answer := next(self.reading(each), None):
                 cause = f"`{self.files.shown(path)}` is read with all that is in it, and {answer.reason}"
                 yield answer._replace(reason=cause)
