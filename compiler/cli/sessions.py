@@ -25,15 +25,15 @@ _LONG_RUN_BYTES = 64 << 20
     "--sessions",
     multiple=True,
     metavar="AGENT=GLOB",
-    help="An agent's sessions or gateway log. Repeatable.",
+    help="An agent's sessions or log. Repeatable.",
 )
 @format_option()
 @guarded
 def usage(form: str, **options: Any) -> None:
     """Count real calls, and hold sessions to the proof.
 
-    Shows the most used tools and the grants that were never used. Exits 1 if a session declared or called a tool
-    outside the agent's surface, or the newest one did not run as AMA.
+    Shows the most used tools, what was refused or asked about, and the grants that were never used. Exits 1 if a
+    session had or called a tool that the policy does not grant, or the newest one did not run as compiled.
     """
     from ..operations.sessions.usage import usage
     from ..render.as_json import dumps

@@ -10,7 +10,8 @@ class Answer(NamedTuple):
     """`statement` is the one that decides, such as `commands.deny: git push`, if there is one.
 
     `command` names the deciding command, with none of its arguments. An allowed call is left to
-    the host's own prompts, unless the role `approves` it.
+    the host's own prompts, unless the role `approves` it. `would_allow` is a line that the role
+    lacks, and `grants` are its lines that let any part of the call run.
     """
 
     word: Literal["allowed", "asks", "refused"]
@@ -18,6 +19,8 @@ class Answer(NamedTuple):
     statement: str = ""
     command: str = ""
     approves: bool = False
+    would_allow: str = ""
+    grants: frozenset[str] = frozenset()
 
 
 class Unclear(Exception):
@@ -30,4 +33,7 @@ def strictest(answers: Iterable[Answer]) -> Answer:
     def weight(answer: Answer) -> tuple[int, bool, bool]:
         return _LENIENT_FIRST.index(answer.word), answer.approves, bool(answer.statement)
 
-    return max(answers, key=weight)
+    answers = list(answers)
+    grants = {each.statement for each in answers if each.word == "allowed"} - {""}
+    grants.update(*(each.grants for each in answers))
+    return max(answers, key=weight)._replace(grants=frozenset(grants))

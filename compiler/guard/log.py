@@ -27,6 +27,8 @@ def log_decision(agent: GuardedAgent, host: str, call: Call, answer: Answer) -> 
         "decision": answer.word,
         "command": answer.command[:_LONGEST_NAME] or None,
         "statement": answer.statement or None,
+        "would_allow": answer.would_allow[:_LONGEST_NAME] or None,
+        "grants": sorted(answer.grants),
     }
     name = f".amac/logs/{agent.name}.jsonl"
     try:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..model.words import count, listing, printable, quote
+from ..operations.sessions.guard_usage import GuardUsage, Stopped
 from ..operations.sessions.usage import AgentUsage, Calls, Unused, Usage
 from .as_json import Json, finding_json, place
 from .findings import findings_text, notes_text, tally
@@ -22,7 +23,10 @@ def usage_text(result: Usage) -> str:
 
 def _agent_text(agent: AgentUsage) -> Iterator[str]:
     total = sum(each.direct + each.nested for each in agent.calls)
-    yield f"{quote(agent.name)}: {count(total, 'call')} in {count(agent.files, 'file')}\n"
+    judged = (
+        f", and {count(agent.guard.calls, 'call')} that the guard judged" if agent.guard else ""
+    )
+    yield f"{quote(agent.name)}: {count(total, 'call')} in {count(agent.files, 'file')}{judged}\n"
     if agent.calls:
         yield _calls_table(agent.calls[:_MOST_USED])
     for tool, attempts in list(agent.refused.items())[:_MOST_USED]:
@@ -33,6 +37,30 @@ def _agent_text(agent: AgentUsage) -> Iterator[str]:
         if activation.cache_write is not None:
             cost = f"the next request wrote {activation.cache_write:,.0f} tokens to the cache"
         yield f"  activated {listing(activation.tools)} at {printable(str(activation.at))}: {cost}\n"
+    if agent.guard:
+        yield from _guard_text(agent.guard)
+
+
+def _guard_text(guard: GuardUsage) -> Iterator[str]:
+    for verb, stops in (("refused", guard.refused), ("asked", guard.asked)):
+        for each in stops[:_MOST_USED]:
+            yield f"  {verb}: {quote(each.what)}, {count(each.calls, 'time')}\n"
+            yield f"    {printable(_what_to_change(each))}\n"
+    for line, at in guard.unused.items():
+        yield f"  never used: {quote(line)}\n" + (
+            f"    {printable(str(at))}: remove it\n" if at else ""
+        )
+
+
+def _what_to_change(stopped: Stopped) -> str:
+    if stopped.would_allow:
+        key, _, entry = stopped.would_allow.partition(": ")
+        return f"to allow it, add {quote(entry)} to {quote(key)}"
+    if stopped.statement:
+        return f"{f'{stopped.at}: ' if stopped.at else ''}by {quote(stopped.statement)}"
+    return (
+        "by no line of the policy: it could not be read with certainty, or left the agent's folder"
+    )
 
 
 def _calls_table(calls: list[Calls]) -> str:
@@ -80,4 +108,17 @@ def _agent_json(agent: AgentUsage) -> Json:
         "refused": refused,
         "unused": unused,
         "activations": activations,
+        "guard": agent.guard and _guard_json(agent.guard),
+    }
+
+
+def _guard_json(guard: GuardUsage) -> Json:
+    def stopped(each: Stopped) -> Json:
+        return {key: value for key, value in each._asdict().items() if key != "at"} | place(each.at)
+
+    return {
+        "calls": guard.calls,
+        "refused": list(map(stopped, guard.refused)),
+        "asked": list(map(stopped, guard.asked)),
+        "unused": [{"statement": line, **place(at)} for line, at in guard.unused.items()],
     }

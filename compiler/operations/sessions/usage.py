@@ -1,5 +1,6 @@
 """`amac usage`."""
 
+import glob
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -7,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from ...artifacts.private import gateway_log
 from ...deploy.layout import Layout
 from ...hosts.registry import RUNTIMES, sessions_of
 from ...model import ids
@@ -16,11 +18,13 @@ from ...model.surface import Names, Surface
 from ...model.words import count, listing, quote
 from ...sessions.activity import Activation, Activity
 from ...sessions.findings import outside_surface
+from ...sessions.guard_log import GuardCounts
 from ...sessions.lines import microseconds, moment
 from ...sessions.manifest import matching_files
 from ..bodies import layout_of, open_ledger
 from ..compiling.build import Build
 from ..project import AnyPath, Project, open_project
+from .guard_usage import GuardUsage, guard_usage
 
 # The agents that used a tool, by that tool and the line that would be changed to remove it.
 _Users = Mapping[tuple[str, Hashable], list[str]]
@@ -50,6 +54,7 @@ class AgentUsage(NamedTuple):
     unused: list[Unused]
     activations: list[Activation]
     refused: Mapping[str, int] = {}
+    guard: GuardUsage | None = None
 
 
 class Usage(NamedTuple):
@@ -77,12 +82,13 @@ def usage(
     starts, notes = _starts(since, project, layout)
     findings: list[Finding] = []
     patterns = _given_patterns(sessions, project, findings)
-    activities = {}
+    activities, guarded = {}, {}
     for name, agent in project.agents.items():
         if name not in starts:
             continue
         activity = _read(agent, patterns[name], layout, starts[name])
-        if activity.files:
+        guarded[name] = _read_guard(agent, patterns[name], layout, starts[name])
+        if activity.files or guarded[name].calls:
             activities[name] = activity
     if not activities:
         message = "no session file or gateway log was found"
@@ -107,6 +113,7 @@ def usage(
             unused=unused,
             activations=activity.activations,
             refused=dict(activity.refused.most_common()),
+            guard=guard_usage(agent, guarded[name]) if guarded[name].calls else None,
         )
         agents.append(its_usage)
     notes += _notes(starts, activities)
@@ -143,6 +150,17 @@ def _read(agent: Agent, patterns: list[str], layout: Layout, since: int) -> Acti
         activity.files += 1
         sessions.read(path, activity)
     return activity
+
+
+def _read_guard(agent: Agent, patterns: list[str], layout: Layout, since: int) -> GuardCounts:
+    log = glob.escape(str(layout.artifacts.parent / gateway_log(agent.name)))
+    counts = GuardCounts()
+    files = (
+        path for pattern in patterns or [log, f"{log}.[0-9]"] for path in matching_files(pattern)
+    )
+    for path in sorted({str(Path(file).resolve()) for file in files}):
+        counts.read(path, agent.name, since)
+    return counts
 
 
 def _findings(agent: Agent, surface: Surface, activity: Activity) -> list[Finding]:
