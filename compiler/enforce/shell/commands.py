@@ -120,9 +120,12 @@ class Commands:
             found = list(self._objections(inner)) if position else []
             if inner.entry.get("takes_lines"):
                 found += self._in_lines(inner, folder)
-            for answer in found:
-                # Nothing says that an unknown program runs its arguments.
-                yield answer if is_known else self.unlisted(f"{answer.reason}, and may be run")
+            yield from found if is_known else map(self._perhaps, found)
+
+    def _perhaps(self, objection: Answer) -> Answer:
+        """Nothing says that an unknown program runs its arguments, so a denial among them only asks."""
+        answer = self.unlisted(f"{objection.reason}, and may be run")
+        return answer._replace(statement=answer.statement or objection.statement)
 
     def _in_lines(self, usage: Usage, folder: str) -> Iterator[Answer]:
         texts = [word.text for word in usage.all_words[1:] if word.text is not None]
@@ -143,9 +146,13 @@ class Commands:
             return Answer("allowed", f"{name} only reads")
         rule = self._grant(usage, "allow")
         if rule is None:
-            return self.unlisted(f"{name} is not among the commands that the role allows")
+            key = "trusted" if _has_code(usage, None) else "allow"
+            command = usage.program if "/" in usage.program else usage.name
+            answer = self.unlisted(f"{name} is not among the commands that the role allows")
+            return answer._replace(would_allow=f"commands.{key}: {command}")
         if _has_code(usage, rule):
-            return self.unlisted(f"{name} is allowed, but here it could run or show anything")
+            answer = self.unlisted(f"{name} is allowed, but here it could run or show anything")
+            return answer._replace(would_allow=_statement("trusted", rule))
         return Answer("allowed", f"{name} is allowed", _statement("allow", rule))
 
     def _grant(self, usage: Usage, *keys: str, by_name: bool = False) -> CommandRule | None:
