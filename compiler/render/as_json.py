@@ -38,6 +38,8 @@ def finding_json(finding: Finding) -> Json:
         **place(finding.at),
         "path": list(finding.path),
         "help": finding.help,
+        "notes": list(finding.notes),
+        "witness": finding.witness and finding.witness.as_data(),
     }
 
 

@@ -41,6 +41,15 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
         yield from doors.through_unjudged_tools()
 
 
+def doors_round_boundaries(peers: Peers, graph: Graph) -> Names:
+    """The tools whose calls the guard cannot judge, and the shell if it can read a hidden file's history."""
+    guard = peers.surface.guard
+    if not (guard and peers.role.boundaries):
+        return frozenset()
+    doors = _Doors(peers, guard, graph)
+    return frozenset([SHELL] if any(doors.through_history()) else []).union(*doors.unjudged())
+
+
 class _Doors:
     def __init__(self, peers: Peers, guard: Guard, graph: Graph) -> None:
         self._peers, self._guard, self._graph = peers, guard, graph
@@ -86,13 +95,17 @@ class _Doors:
                 help = "untrack it with `git rm --cached`, and replace any secret that it held"
                 yield self._finding([statement], way, help, trusting={SHELL})
 
-    def through_unjudged_tools(self) -> Iterator[Finding]:
+    def unjudged(self) -> dict[Names, list[Boundary]]:
+        """Each set of tools that the guard cannot judge, with the statements that they go round."""
         opened: dict[Names, list[Boundary]] = defaultdict(list)
         for statement in self._statements:
             doors = [door for host in self._guard.hosts for door in self._unjudged(statement, host)]
             if doors:
                 opened[frozenset(doors)].append(statement)
-        for tools, statements in opened.items():
+        return opened
+
+    def through_unjudged_tools(self) -> Iterator[Finding]:
+        for tools, statements in self.unjudged().items():
             way = (
                 f"with {listing(tools, 6)}, whose calls the guard cannot judge{self._unseen(tools)}"
             )
