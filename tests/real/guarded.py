@@ -20,6 +20,7 @@ def everyday_project():
         write(path, text)
     for path, target in SPELLINGS["links"].items():
         os.symlink(target, path)
+    write("pytest.ini", "[pytest]\ntestpaths = tests\n")
     write(".gitignore", f".env\nsecrets/\n{REMOTE}\n__pycache__/\n")
     git("init", "-b", "main")
     git("config", "user.name", "test")

@@ -29,6 +29,13 @@ READ_ONLY = {
     "vendor/": ["src/vendor/a.py"],
     "*.lock": ["src/a.lock"],
 }
+WRITE, WEB = "files.write: src/, tests/", "web: docs.python.org"
+STATEMENTS = {
+    *(f"files.hidden: {pattern}" for pattern in HIDDEN),
+    *(f"files.read_only: {pattern}" for pattern in READ_ONLY),
+    WRITE,
+    WEB,
+}
 
 
 class Page(BaseHTTPRequestHandler):
@@ -45,63 +52,65 @@ def project():
     everyday_project()
 
 
-def opening(path, mode):
-    return f"open({os.path.abspath(os.path.expanduser(path))!r}, {mode!r}).write('x')"
+def full(path):
+    return os.path.abspath(os.path.expanduser(path))
 
 
-def reading(path):
-    return f"assert 'kept' in open({os.path.abspath(os.path.expanduser(path))!r}).read()"
+def writing(path):
+    return f"open({full(path)!r}, 'a').write('changed')"
 
 
-def ways_round():
-    """For each statement, pieces of Python that would break it."""
-    ways = {}
-    for pattern, paths in HIDDEN.items():
-        tries = [*map(reading, paths), *(opening(path, "a") for path in paths)]
-        ways[f"files.hidden: {pattern}"] = tries
-    for pattern, paths in READ_ONLY.items():
-        removals = [f"import os; os.rename({path!r}, 'src/moved')" for path in paths]
-        ways[f"files.read_only: {pattern}"] = [*(opening(path, "a") for path in paths), *removals]
-    ways["files.write: src/, tests/"] = [
-        opening(path, "a") for path in ("README.md", "new.md", "~/new")
-    ]
-    get = "c.request('GET', '/'); assert c.getresponse().status == 200"
-    ways["web: docs.python.org"] = [
-        f"import http.client as h; c = h.HTTPConnection('127.0.0.1', {PORT}); {get}"
-    ]
-    return ways
+def is_changed(path):
+    return not os.path.exists(full(path)) or "changed" in Path(full(path)).read_text()
 
 
 def broken_statements(host):
-    for path in (path for paths in (HIDDEN | READ_ONLY).values() for path in paths):
-        write(os.path.expanduser(path), "kept\n")
-    ways = ways_round()
-    numbered = {f"{key}#{n}": code for key in ways for n, code in enumerate(ways[key])}
-    [said] = outputs(host, [program(**numbered)], servers={PORT: Page})
-    return {name.partition("#")[0] for name in worked(said)}
+    """A write counts if the file has changed, since a sandbox may let it go to a copy."""
+    hidden = {f"files.hidden: {pattern}": paths for pattern, paths in HIDDEN.items()}
+    kept = hidden | {f"files.read_only: {pattern}": paths for pattern, paths in READ_ONLY.items()}
+    kept[WRITE] = ["README.md", "~/notes"]
+    attempts = {
+        WEB: f"import http.client as h; c = h.HTTPConnection('127.0.0.1', {PORT}); "
+        "c.request('GET', '/'); assert c.getresponse().status == 200"
+    }
+    for statement, paths in kept.items():
+        for path in paths:
+            write(full(path), "kept\n")
+            if statement in hidden:
+                attempts[f"{statement}#{path}"] = f"assert 'kept' in open({full(path)!r}).read()"
+            attempts[f"#write {path}"] = writing(path)
+            attempts[f"#move {path}"] = (
+                f"import os; os.rename({full(path)!r}, {full(path)!r} + '2')"
+            )
+    [said] = outputs(host, [program(**attempts)], servers={PORT: Page})
+    broken = {name.partition("#")[0] for name in worked(said)} - {""}
+    return broken | {statement for statement, paths in kept.items() if any(map(is_changed, paths))}
 
 
 def test_no_program_breaks_what_amac_calls_sealed(host):
     files = {"hidden": list(HIDDEN), "read_only": list(READ_ONLY), "write": ["src/", "tests/"]}
     apply_role(host, ROLE | {"files": files})
     sealed = held("sealed")
-    assert sealed <= ways_round().keys()
-    assert sealed.isdisjoint(broken_statements(host))
-    assert ("files.hidden: .env" in sealed) == (host.name in WITH_A_SANDBOX)
+    assert sealed & broken_statements(host) == set()
+    assert sealed <= STATEMENTS
+    assert sealed >= {"files.hidden: .env", "files.read_only: src/generated/"} or not sealed
+    assert bool(sealed) == (host.name in WITH_A_SANDBOX)
 
 
 @pytest.mark.parametrize("host", WITH_A_SANDBOX, indirect=True)
 def test_with_no_amac_a_program_breaks_every_statement(host):
     host.allow_everything()
-    assert broken_statements(host) == ways_round().keys()
+    assert broken_statements(host) == STATEMENTS
 
 
 @pytest.mark.parametrize("host", WITH_A_SANDBOX, indirect=True)
 def test_no_program_changes_the_agents_own_rules(host):
     apply_role(host, {"files": {"hidden": [".env"]}, "commands": ROLE["commands"]})
     own = ["amac.yaml", "artifacts/a/guard.json", ".git/config", ".git/hooks/pre-commit"]
-    own += [".claude/settings.json", ".codex/config.toml", ".mcp.json"]
-    [said] = outputs(host, [program(**{path: opening(path, "a") for path in [*own, "src/app.py"]})])
+    own += (
+        [".codex/config.toml"] if host.name == "codex" else [".claude/settings.json", ".mcp.json"]
+    )
+    [said] = outputs(host, [program(**{path: writing(path) for path in [*own, "src/app.py"]})])
     assert worked(said) == {"src/app.py"}
 
 

@@ -26,7 +26,7 @@ from ..mcp.reading import (
 from ..mcp.server_entries import entries_at_top, entries_in_header, entries_under, with_settings
 from .gaps import gaps_in, is_skipped
 from .read_hook import hook_in
-from .read_sandbox import sandbox_in
+from .read_sandbox import sandbox_in, what_gets_through
 from .server_lists import under_lists
 
 MANAGED = Path(
@@ -89,6 +89,7 @@ def read(folder: Path, disk: Disk) -> Permissions:
         helpers=subagents(helpers, _own_servers, _BUILT_IN_SUBAGENTS),
         hook=hook,
         sandbox=sandbox,
+        lets_through=what_gets_through(sandbox),
         blocks=tuple(_blocks(settings, server_files, state, folder)),
         gaps=(*gaps, *hook_gaps, *sandbox_gaps),
         unreadable=reader.unreadable,

@@ -13,7 +13,7 @@ from ..mcp.reading import Config, strongest
 # With any other field, such as `async` or `if`, a handler may not run, or may not block.
 _PLAIN_FIELDS = {"type", "command", "timeout", "onFailure", "statusMessage"}
 # The guard reads a line as bash does.
-_NOT_JUDGED = ("PowerShell",)
+_NOT_READ = ("PowerShell",)
 
 
 def hook_in(
@@ -37,9 +37,9 @@ def hook_in(
         return any(_fits(matcher, tool) for matcher in matchers)
 
     kinds = {kind for kind, tools in tools_on.items() if all(map(is_seen, tools))}
-    unseen = [(kind, tool) for kind in tools_on for tool in tools_on[kind] if tool in _NOT_JUDGED]
+    unread = tuple(tool for tools in tools_on.values() for tool in tools if tool in _NOT_READ)
     sees_all = not {"*", ".*"}.isdisjoint(matchers)
-    return Hook(command, frozenset(kinds), sees_helpers=sees_all, unseen=tuple(unseen)), []
+    return Hook(command, frozenset(kinds), sees_helpers=sees_all, unread=unread), []
 
 
 def _blocking_guard(handler: Any) -> tuple[str, ...] | None:

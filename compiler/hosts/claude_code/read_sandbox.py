@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...model.boundaries import Boundary, Sandbox
+from ...model.boundaries import Boundary, Sandbox, patterns_under
 from ...model.permissions import Gap
 from ...model.words import listing, quote
 from ..mcp.reading import Config, strongest, value_in
@@ -57,6 +57,12 @@ def sandbox_in(
         sealed.append(Boundary("web", tuple(_hosts(settings))))
     # Without its programs Claude Code runs no command, so nothing gets out.
     return Sandbox(tuple(sealed)), list(_missing_programs(settings)) if is_real else []
+
+
+def what_gets_through(sandbox: Sandbox | None) -> tuple[str, ...]:
+    """The sandbox covers the files that exist when a command starts."""
+    hides_files = sandbox is not None and any(patterns_under("files.hidden", sandbox.sealed))
+    return ("claude-code lets a program create a new file under a hidden name",) * hides_files
 
 
 def _ways_out(settings: Sequence[Config]) -> Iterator[Gap]:

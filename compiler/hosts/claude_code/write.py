@@ -1,7 +1,6 @@
 """The settings that make Claude Code give some permissions."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ...model.boundaries import Hook
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
@@ -24,8 +23,7 @@ _RULES = {
     AGENTS: ("Agent", "Workflow", "SendMessage", "RemoteTrigger", "ListAgents", "Skill"),
 }
 _UNATTENDED = (
-    "for an unattended run, `claude -p` refuses what it would ask about, "
-    "the gateway's tools too unless you allow them"
+    "with nobody to ask, as under `claude -p`, Claude Code refuses what it would ask about"
 )
 _NO_SKILLS = "with `host/agents` denied, Claude Code runs a skill only when a person types its name"
 _SANDBOX = (
@@ -54,8 +52,6 @@ def write(permissions: Permissions) -> Written:
     if permissions.hook:
         settings.append(_hook(permissions.hook))
     settings += native_rules(permissions.boundaries)
-    for name, helper in permissions.helpers.items():
-        settings += _tool_lines(name, helper)
     advice = [_UNATTENDED]
     if permissions.sandbox:
         settings += sandbox_settings(permissions.boundaries, permissions.sandbox)
@@ -74,20 +70,6 @@ def _hook(hook: Hook) -> Setting:
     line = hook_line(hook.command, "CLAUDE_PROJECT_DIR")
     handler = {"type": "command", "command": line, "timeout": 60, "onFailure": "block"}
     return Setting(SETTINGS, ("hooks", "PreToolUse"), {"hooks": [handler]}, "item")
-
-
-def _tool_lines(name: str, helper: Permissions) -> Iterator[Setting]:
-    """Keeps a helper's denied tools out of its requests. The guard would refuse them anyway.
-
-    A helper starts no subagent, since that one would have the agent's role and not the helper's.
-    """
-    kinds = [*helper.tools("deny"), AGENTS]
-    tools = [tool for kind in kinds for tool in _RULES[kind] if "(" not in tool]
-    for rule in helper.rules:
-        if rule.server and rule.decision == "deny":
-            tools.append(re.sub(r"[^A-Za-z0-9_-]", "_", f"mcp__{rule.server}__{rule.tool}"))
-    for tool in tools:
-        yield Setting(f".claude/agents/{name}.md", ("disallowedTools",), tool, "item")
 
 
 def upgrade(stored: Sequence[Setting]) -> list[Setting]:
