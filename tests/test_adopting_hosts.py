@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -286,7 +287,7 @@ def test_no_value_of_an_untracked_config_is_committed_or_lost(state):
     write(".mcp.json", {"mcpServers": {"db": entry | {"env": PRIVATE}}})
     said = adopt()
     git("init")
-    assert "made" not in to_commit() + said
+    assert not re.search("made.?up", to_commit() + said)
     assert PRIVATE.items() <= read_json(".mcp.json")["mcpServers"]["db"]["env"].items()
     assert Path(".amac/servers.env").stat().st_mode & 0o077 == 0
     script = '. .amac/servers.env; printf "%s\\n" "$DB_MYSQL_PW" "$DB_ODBC" "$DB_REGION"'

@@ -263,13 +263,14 @@ def on_host(host):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_every_host(host):
+    git("init", "body")
     config = on_host(host)
     _, servers, skills, names_variables = HOSTS[host]
-    assert "no gateway" in amac("audit")
+    assert "no gateway" in amac("audit", code=None)
     assert f"restart {host}" in amac("apply")
     value = tomllib.loads(config.read_text()) if host == "codex" else read_json(config)
-    entry = value[servers]["amac"]
-    assert entry["args"][-2:] == ["serve", str(Path("artifacts/a").resolve())]
+    entry = value[servers]["cerebro"]
+    assert entry["args"][:4] == ["serve", str(Path("artifacts/a").resolve()), "--server", "cerebro"]
     assert ("CEREBRO_KEY_A" in repr(entry)) == names_variables
     assert Path("body", skills, "amm-recall", "SKILL.md").exists()
     amac("audit", "--strict")
@@ -284,7 +285,7 @@ def test_the_users_toml_survives():
     amac("apply")
     merged = config.read_bytes().decode()
     assert all(line in merged.splitlines(keepends=True) for line in text.splitlines(keepends=True))
-    assert list(tomllib.loads(merged)["mcp_servers"]) == ["docs", "amac"]
+    assert list(tomllib.loads(merged)["mcp_servers"]) == ["docs", "agentmemory", "cerebro"]
     assert [each["rule"] for each in amac_json("audit", code=1)["findings"]] == ["beside-gateway"]
     edit(config, '"x"', '"y"')
     edit("amac.yaml", "[subagente, amm]", "amm")

@@ -86,9 +86,7 @@ def test_only_a_yes_lets_one_call_through(is_modern):
             assert worked(host.call("t_status"))
             assert worked(waiting.answer(YES))
     assert [call["params"]["name"] for call in received("t")] == ["status", "commit"] * 2
-    assert (
-        '`t_commit` with these arguments:\n{\n  "path": "docs/a"\n}' in waiting.question["message"]
-    )
+    assert '`t_commit` with these arguments:\n"path": "docs/a"' in waiting.question["message"]
     schema = waiting.question["requestedSchema"]
     assert (schema["required"], "default" in schema["properties"]["allow"]) == (["allow"], False)
     decisions = [line["decision"] for line in logged() if line.get("asked")]

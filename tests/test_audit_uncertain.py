@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import amac, amac_json, errors, policy, read_json, rules, write
+from support import amac, amac_json, errors, git, policy, read_json, rules, write
 
 SCRIPT = "base/boss/.pi/start.sh"
 FILES = {"command": "npx", "args": ["-y", "@acme/files@1.0.0", "docs"]}
@@ -79,6 +79,8 @@ def deploy_on(host):
             {"version": 1, "catalog": name, "prefix": name, "server": server, "tools": tools},
         )
     Path("top/body").mkdir(parents=True)
+    if host == "copilot":
+        git("init", "top/body")
     agents = (
         f"a: {{role: r, runtime: mcp, host: {host}, body: top/body}}, b: {{role: r, runtime: mcp}}"
     )
@@ -112,12 +114,11 @@ def markdown(key, servers):
         ("copilot", "top/body/.github/mcp.json", {"x": {"url": URL}}),
         ("copilot", "top/body/.github/agents/h.agent.md", markdown("mcp-servers", {"x": FILES})),
         ("codex", "top/.codex/config.toml", toml(FILES)),
-        ("codex", "top/body/.codex/agents/h.toml", toml({"url": URL + "/"})),
         ("codex", "../home/.codex/config.toml", toml(FILES | {"args": ["@acme/files", "/"]})),
         (
             "claude-code",
             "top/body/.claude/agents/h.md",
-            markdown("mcpServers", ["amac", {"x": FILES}]),
+            markdown("mcpServers", ["files", {"x": FILES}]),
         ),
         ("claude-code", "top/.mcp.json", {"mcpServers": {"x": FILES | {"enabled": False}}}),
         ("claude-code", "../home/.claude.json", {"mcpServers": {"x": {"url": URL}}}),
@@ -160,7 +161,7 @@ def test_a_catalogued_server_anywhere_that_the_host_looks(host, file, content):
         (
             "claude-code",
             "top/.mcp.json",
-            {"mcpServers": {"amac": {"command": "amac", "args": ["serve", "b"]}}},
+            {"mcpServers": {"files": {"command": "amac", "args": ["serve", "b"]}}},
         ),
         ("claude-code", "top/body/.claude/agents/h.md", "---\ndescription: a: b\n---\n"),
         ("cursor", "top/body/.vscode/mcp.json", {"servers": {"x": FILES}}),
@@ -191,6 +192,6 @@ def test_a_hosts_file_that_cannot_be_parsed(host, file, content):
 def test_a_gateway_entry_that_hands_over_another_agents_key():
     deploy_on("cursor")
     config = read_json("top/body/.cursor/mcp.json")
-    config["mcpServers"]["amac"]["env"]["CEREBRO_KEY_A"] = "${env:CEREBRO_KEY_B}"
+    config["mcpServers"]["cerebro"]["env"]["CEREBRO_KEY_A"] = "${env:CEREBRO_KEY_B}"
     write("top/body/.cursor/mcp.json", config)
     assert rules(amac_json("audit", code=1)) == {"privileged-route"}

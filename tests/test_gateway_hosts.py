@@ -24,7 +24,7 @@ from support import amac, amac_json, commit, git, read_json, rules, tree, upstre
 
 
 def on_host(host):
-    Path("body").mkdir(exist_ok=True)
+    git("init", "body")
     catalog("t", {"command": "t"}, ["echo"])
     compile_agent(agent={"host": host, "body": "body"}, direct="t_echo")
 
@@ -33,7 +33,7 @@ def test_codex_waits_for_the_gateway_and_shows_its_direct_tools():
     on_host("codex")
     amac("apply")
     config = tomllib.loads(Path("body/.codex/config.toml").read_text())
-    entry = config["mcp_servers"]["amac"]
+    entry = config["mcp_servers"]["t"]
     assert (entry["required"], entry["omit_tools_from"]) == (True, ["deferred"])
     jsonschema.validate(config, read_json(upstream("schemas/codex-config.schema.json")))
 
@@ -52,14 +52,14 @@ def test_servers_at_the_top_of_a_config_are_not_hidden_by_the_gateways_entry(hos
     ("host", "file", "settings", "says"),
     [
         ("gemini", "body/.gemini/settings.json", {"mcp": {"allowed": ["x"]}}, "`mcp.allowed`"),
-        ("gemini", "body/.gemini/settings.json", {"mcp": {"excluded": ["amac"]}}, "`mcp.excluded`"),
+        ("gemini", "body/.gemini/settings.json", {"mcp": {"excluded": ["t"]}}, "`mcp.excluded`"),
         ("gemini", "../home/.gemini/settings.json", {"mcp": {"allowed": ["x"]}}, "`mcp.allowed`"),
-        ("gemini", "body/.gemini/settings.json", {"mcp": {"allowed": ["x", "amac"]}}, None),
+        ("gemini", "body/.gemini/settings.json", {"mcp": {"allowed": ["x", "t"]}}, None),
         ("gemini", "body/.gemini/settings.json", {"mcp": {"allowed": []}}, None),
         (
             "claude-code",
             "body/.claude/settings.local.json",
-            {"disabledMcpjsonServers": ["amac"]},
+            {"disabledMcpjsonServers": ["t"]},
             "`disabledMcpjsonServers`",
         ),
     ],

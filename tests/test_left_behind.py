@@ -59,7 +59,8 @@ def test_a_moved_agent():
 def test_a_renamed_agent_takes_its_body_over():
     deploy(on("cursor", "body"))
     deploy(on("cursor", "body", "helper"))
-    assert read_json("body/.cursor/mcp.json")["mcpServers"]["amac"]["args"][-1].endswith("helper")
+    entries = read_json("body/.cursor/mcp.json")["mcpServers"].values()
+    assert {Path(each["args"][1]).name for each in entries} == {"helper"}
     amac("audit", "--strict")
 
 

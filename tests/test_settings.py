@@ -171,10 +171,10 @@ def test_the_users_own_settings_in_amacs_entry_stay():
     config = "body/.cursor/mcp.json"
     edit(config, '"command"', '"timeout": 900,\n      "command"')
     amac("audit", "--strict")
-    edit("amac.yaml", "subagente", "amm")
+    edit("amac.yaml", "body: body", "body: body, key_env: OTHER_KEY")
     amac("compile")
     amac("apply")
-    entry = read_json(config)["mcpServers"]["amac"]
-    assert (entry["timeout"], "AGENTMEMORY_URL" in entry["env"]) == (900, True)
+    entry = read_json(config)["mcpServers"]["cerebro"]
+    assert (entry["timeout"], "OTHER_KEY" in entry["env"]) == (900, True)
     edit(config, '"command"', '"url": "http://example.test",\n      "command"')
     assert "edited by hand" in amac("apply", code=1)

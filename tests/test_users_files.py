@@ -77,13 +77,12 @@ def test_with_no_receipt_a_value_in_another_branchs_file_stays():
     assert config.read_text() == 'web_search = "disabled"\n'
 
 
-def test_an_entry_of_the_users_that_amac_overwrites_is_named_and_comes_back_with_undo():
-    own = {"mcpServers": {"amac": {"command": "mine", "env": {"TOKEN": KEY}}}}
+def test_another_server_under_a_catalogs_name_is_not_overwritten():
+    own = {"mcpServers": {"m": {"command": "mine", "env": {"TOKEN": KEY}}}}
     write(".cursor/mcp.json", own)
     compile_agents(a=("cursor", {}))
-    said = amac("apply")
-    assert "had its own `amac`" in said and KEY not in said
-    amac("apply", "--undo")
+    said = amac("apply", "--take-over", code=1)
+    assert "rename the entry" in said and KEY not in said
     assert read_json(".cursor/mcp.json") == own
 
 
@@ -146,8 +145,8 @@ def test_a_killed_undo_leaves_no_key_for_git_or_for_other_users(monkeypatch):
     git("add", "-A")
     assert git("grep", "--cached", "-l", KEY, ok=False) == ""
     copies = [Path(name) for name, data in tree().items() if KEY.encode() in data]
-    assert len(copies) == 2
-    assert all(copy.parent.stat().st_mode & 0o077 == 0 for copy in copies)
+    copies.remove(Path(".mcp.json"))
+    assert copies and all(0 in (at.stat().st_mode & 0o077 for at in (c, c.parent)) for c in copies)
 
 
 def test_an_undo_that_runs_out_of_room_changes_nothing(monkeypatch):

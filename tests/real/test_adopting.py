@@ -84,6 +84,7 @@ def outcomes(host, prefix, spawn):
     ]
     subagents = [use("read_text_file", path="notes.txt"), use("write_file", path="by-subagent")]
     run = host.run([notes], [key], *([each] for each in changes), spawn, subagent=[subagents])
+    print(run.output[-1500:], sorted(run.tools()), [run.result(e) for e in [notes,*changes]]) # DBG
     return {
         "read the notes": "text of the notes" in run.result(notes),
         "the hook kept the key": "the key is private" in run.result(key),

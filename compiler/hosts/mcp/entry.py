@@ -26,7 +26,7 @@ _OWN_FILE = "# Written by `amac apply`. To change it, edit the policy."
 
 
 def targets(
-    body: Body, files: Files, _: object = None, *, disk: Disk | None = None, converts: bool = True
+    body: Body, files: Files, *, disk: Disk | None = None, converts: bool = True
 ) -> Iterator[Target]:
     """Unless it `converts`, a host that has one gateway for all servers keeps its entries as they are."""
     plan = load_gateway(files[GATEWAY], GATEWAY)

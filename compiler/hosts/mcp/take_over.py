@@ -26,10 +26,6 @@ from .places import places_on
 from .stand_ins import entry_settings
 
 
-def replaced_entries(body: Body, files: Files) -> None:
-    return None
-
-
 def ways_round(body: Body, files: Files, take_over: bool) -> Iterator[Finding]:
     """Warns of what `audit` would still report. Raises for what `apply` must not leave."""
     hosts, plan = installed_hosts(body), load_gateway(files[GATEWAY], GATEWAY)
