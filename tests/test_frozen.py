@@ -20,6 +20,7 @@ from amac.artifacts.lock import read_lock
 from amac.client.logins import stored_login
 from amac.hosts import compiler, registry
 from amac.hosts.emit import pinned_skills
+from amac.hosts.mcp import committed
 from amac.policy import skills
 from support import ROOT, amac, amac_json, edit, errors, read_json, tree, write
 
@@ -223,8 +224,11 @@ def test_applied_bodies_are_recognised():
     use("release-2/repository-applied")
     report = amac_json("apply")
     changed = [file for each in report["agents"] for file in each["files"]]
-    # The script now keeps agentmemory from a shared server. The entry had another machine's paths.
-    assert changed == ["keeper/.pi/start.sh", "planner/.mcp.json"]
+    assert {".mcp.json", ".codex/config.toml", "planner/.mcp.json"} <= set(changed)
+    entries = read_json(".mcp.json")["mcpServers"]
+    assert {name: each["args"][2:] for name, each in entries.items()} == {
+        "notes": ["--server", "notes"]
+    }
     assert {each["state"] for each in amac_json("audit", code=None)["agents"]} == {"in sync"}
 
 
@@ -288,6 +292,9 @@ def test_commands_give_the_released_json_and_exit_status(project, monkeypatch):
     for path in (FROZEN / project).parent.glob("*.json*"):
         shutil.copy(path, "..")
     after_traditional = False
+    # `check` now fails on a portable agent that was never applied, as the changelog says.
+    if not project.endswith("-applied"):
+        monkeypatch.setattr(committed, "committed_findings", lambda *_: [])
     for step in answers(project):
         after_traditional |= "--traditional" in step.get("amac", "")
         now = without_deliberate_changes(step | released.take_step(step), after_traditional)

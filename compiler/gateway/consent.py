@@ -38,15 +38,15 @@ def what_is_agreed(arguments: Json | None) -> Json:
     return {"arguments": arguments or {}, "links": list(links_among(arguments))}
 
 
-def question_about(agent: str, tool: str, arguments: Json) -> Json:
+def question_about(agent: str, tool: str, arguments: Json, why: str = "") -> Json:
     """A form with one required field and no default, since Codex accepts an empty form by itself.
 
     Claude Code shows three lines. So the longest argument has the last, and the others share one.
     """
     links = [f"{quote(path)} leads to {quote(target)}" for path, target in links_among(arguments)]
     heading = f"Agent {quote(agent)} wants to call {quote(tool)}"
-    if links:
-        heading += f" ({'; '.join(links)})"
+    if remarks := [*filter(None, [why]), *links]:
+        heading += f" ({'; '.join(remarks)})"
     pairs = [json.dumps({key: each}, ensure_ascii=False)[1:-1] for key, each in arguments.items()]
     pairs.sort(key=len)
     lines = [f"{heading} with {'these arguments:' if pairs else 'no arguments.'}"]
@@ -59,30 +59,33 @@ def question_about(agent: str, tool: str, arguments: Json) -> Json:
 
 
 async def require_consent(
-    agent: str, tool: str, arguments: Json, caller: Caller, logged: LoggedCall
+    agent: str, tool: str, arguments: Json, why: str, caller: Caller, logged: LoggedCall
 ) -> None:
-    """Raises CallRefused unless the person agrees."""
-    question = question_about(agent, tool, arguments)
+    """Raises CallRefused unless the person agrees. `why` is set if only this call needs that."""
+    question = question_about(agent, tool, arguments, why)
     if not caller.can_ask(question):
-        raise _refusal(tool, "this host cannot ask a person")
+        raise _refusal(tool, why, "this host cannot ask a person")
     if len(question["message"]) > LONGEST_SHOWN:
         raise _refusal(
-            tool, f"the arguments are too long to show, at over {LONGEST_SHOWN:,} characters"
+            tool, why, f"the arguments are too long to show, at over {LONGEST_SHOWN:,} characters"
         )
     logged.mark_asked()
     try:
         with anyio.fail_after(SECONDS_TO_ANSWER):
             answer = await caller.ask(question)
     except (TimeoutError, ServerDown):
-        raise _refusal(tool, "the question was not answered") from None
+        raise _refusal(tool, why, "the question was not answered") from None
     match answer:
         case {"action": "accept", "content": {"allow": True}}:
             return
         case {"action": "cancel"}:
-            raise _refusal(tool, "the question was cancelled")
-    raise _refusal(tool, "the person did not agree")
+            raise _refusal(tool, why, "the question was cancelled")
+    raise _refusal(tool, why, "the person did not agree")
 
 
-def _refusal(tool: str, reason: str) -> CallRefused:
-    message = f"A person must agree to each call of {quote(tool)}, and {reason}. Nothing ran."
+def _refusal(tool: str, why: str, reason: str) -> CallRefused:
+    need = f"A person must agree to each call of {quote(tool)}"
+    if why:
+        need = f"This call of {quote(tool)} needs a person, as {why}"
+    message = f"{need}, and {reason}. Nothing ran."
     return CallRefused(decision="refused", reason=reason, message=message)

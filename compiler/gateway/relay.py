@@ -119,7 +119,8 @@ class Relay:
             await self._session_for(grant)
             self._judge.definition_for(call, grant)
             agreed = what_is_agreed(arguments)
-            await require_consent(self._agent, call.tool, arguments or {}, caller, logged)
+            why = grant.why_it_asks
+            await require_consent(self._agent, call.tool, arguments or {}, why, caller, logged)
         try:
             try:
                 result = await self._send(call, grant, arguments, agreed, caller, logged)

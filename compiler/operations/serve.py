@@ -10,6 +10,7 @@ from ..enforce.log_file import LogFile
 from ..gateway.artifact import ServedArtifact, read_artifact
 from ..gateway.store import LockedStore
 from ..gateway.view import View
+from ..guard.agent import found_upwards
 from ..model.findings import CannotRun
 from ..model.words import listing, nearest, quote
 
@@ -22,7 +23,7 @@ def serve(
     host: str | None = None,
 ) -> None:
     """Serves one agent's artifact on stdio, or one `server` of it, until the host closes it."""
-    served = read_artifact(_found_upwards(Path(artifact)))
+    served = read_artifact(Path(found_upwards(os.fspath(artifact))))
     require_sdk()
     view = _view(served, server, host)
     stores = {
@@ -64,13 +65,3 @@ def _view(served: ServedArtifact, server: str | None, host: str | None) -> View:
     folders = {Path.cwd(), served.root}
     named = {name for each in folders for name in named_by_host(host, each, server, names)}
     return View(tools, server, named_by_host=named)
-
-
-def _found_upwards(artifact: Path) -> Path:
-    """Looks for a relative path in this folder and those above, since a host may run in a subfolder."""
-    if artifact.is_absolute():
-        return Path(os.path.abspath(artifact))
-    places = [
-        Path(os.path.abspath(folder / artifact)) for folder in (Path.cwd(), *Path.cwd().parents)
-    ]
-    return next((place for place in places if place.exists()), places[0])

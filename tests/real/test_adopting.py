@@ -16,7 +16,7 @@ from support import amac, commit, git, write
 
 FILE_SERVER = str(MEMORY_SERVER).replace("server-memory", "server-filesystem")
 HOOK = "if grep -q key.txt; then echo the key is private >&2; exit 2; fi"
-ALLOWED = ["read_text_file", "write_file"]
+ALLOWED = ["read_text_file", "create_directory"]
 TASK = "Look at the notes."
 
 
@@ -78,13 +78,15 @@ def outcomes(host, prefix, spawn):
 
     notes, key = use("read_text_file", path="notes.txt"), use("read_text_file", path="key.txt")
     changes = [
-        use("write_file", path="by-main"),
+        use("create_directory", path="by-main"),
         use("move_file", source="kept.txt", destination="moved"),
-        use("create_directory", path="unapproved"),
+        use("write_file", path="unapproved"),
     ]
-    subagents = [use("read_text_file", path="notes.txt"), use("write_file", path="by-subagent")]
+    subagents = [
+        use("read_text_file", path="notes.txt"),
+        use("create_directory", path="by-subagent"),
+    ]
     run = host.run([notes], [key], *([each] for each in changes), spawn, subagent=[subagents])
-    print(run.output[-1500:], sorted(run.tools()), [run.result(e) for e in [notes,*changes]]) # DBG
     return {
         "read the notes": "text of the notes" in run.result(notes),
         "the hook kept the key": "the key is private" in run.result(key),
@@ -113,4 +115,6 @@ def test_adopting_changes_no_outcome(host):
     amac("compile")
     amac("apply", "--take-over")
     assert outcomes(host, prefix, spawn) == before
-    assert "write_file" in Path(".amac/logs/coder.jsonl").read_text(), "the gateway had the calls"
+    assert "create_directory" in Path(".amac/logs/coder.jsonl").read_text(), (
+        "the gateway had the calls"
+    )

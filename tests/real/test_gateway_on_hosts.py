@@ -69,7 +69,9 @@ def test_a_tool_that_needs_a_person_does_not_run_unattended(host, monkeypatch):
     assert "asked-relation" not in graph.read_text()
 
 
-def test_claude_code_gets_the_direct_tools_first_and_searches_for_the_rest(claude_code, monkeypatch):
+def test_claude_code_gets_the_direct_tools_first_and_searches_for_the_rest(
+    claude_code, monkeypatch
+):
     catalog = import_memory_server(monkeypatch)
     apply_on_host(claude_code, [catalog], direct=["m_create_entities"], allow=["m_read_graph"])
     claude_code.env |= {"MEMORY_FILE_PATH": "graph.jsonl", "ENABLE_TOOL_SEARCH": "true"}

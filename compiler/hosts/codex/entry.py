@@ -35,6 +35,17 @@ def _approval(entry: Key, tool: str) -> Setting:
     return Setting(_CONFIG, (*entry, "tools", tool, "approval_mode"), "approve")
 
 
+def _asks(written: Any, tool: str) -> bool:
+    """A tool's own mode comes before the entry's default."""
+    entry = _mapping(written)
+    own = _mapping(_mapping(entry.get("tools")).get(tool))
+    return bool(own.get("approval_mode", entry.get("default_tools_approval_mode")) == "prompt")
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
 FIT = Fit(
     file=_CONFIG,
     key="mcp_servers",
@@ -44,4 +55,5 @@ FIT = Fit(
     defers_whole_servers=True,
     direct_fields=("omit_tools_from",),
     approval=_approval,
+    asks_by_entry=_asks,
 )

@@ -55,6 +55,8 @@ class Fit(NamedTuple):
     variables_key: str | None = None
     # The setting that skips its own prompt for a tool, given the entry's key and the tool's name.
     approval: Callable[[Key, str], Setting] | None = None
+    # Whether an entry, as written, has it ask about a tool. `approval` replaces that question.
+    asks_by_entry: Callable[[Any, str], bool] | None = None
 
 
 def fit_of(host: str) -> Fit:

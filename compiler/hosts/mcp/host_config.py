@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,6 +76,18 @@ def configs_in(folder: Path) -> list[HostConfig]:
 
 def servers_in(config: HostConfig, permissions: Permissions) -> list[ServerEntry]:
     return [server for server in permissions.servers if server.file == config.file]
+
+
+def questions(
+    host: str, server: ServerEntry, permissions: Permissions, tools: Collection[str]
+) -> tuple[set[str], set[str]]:
+    """The tools that the host asks about: those whose question the gateway can take over, and the rest.
+
+    The host goes on asking about the rest, so under a role's `ask` a person would be asked twice.
+    """
+    if asks := fit_of(host).asks_by_entry:
+        return {tool for tool in tools if asks(server.written, tool)}, set()
+    return set(), tools_under("ask", server, permissions, tools)
 
 
 def tools_under(

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from ...deploy.layout import Body
 from ...enforce.plan import GatewayPlan, load_gateway
-from ...formats.text import read_bytes
-from ...model.findings import BadInput, Finding, has_errors
+from ...formats.text import read_bytes, shown
+from ...model import ids
+from ...model.findings import BadInput, Finding, Location, has_errors
+from ...model.permissions import ServerEntry
 from ...model.server import VARIABLE, server_texts
 from ...model.surface import Files
 from ...model.words import listing
@@ -16,13 +18,14 @@ from .beside import catalog_replacing, finding_about, is_served_raw
 from .coding_hosts import hosts_of
 from .entry_env import entry_env
 from .facts import GATEWAY
+from .host_config import questions
 from .host_settings import settings_for
 from .host_surface import gaps_that_matter
 from .host_wanted import wanted_on
 from .installed import InstalledHost, installed_hosts
 from .named_tools import withheld_findings
 from .old_names import lost_rules
-from .places import places_on
+from .places import Place, places_on
 from .stand_ins import entry_settings
 
 
@@ -40,6 +43,7 @@ def ways_round(body: Body, files: Files, take_over: bool) -> Iterator[Finding]:
         findings += map(_as_warning, gaps_that_matter(after, body.agent.role))
         findings += host.shut_out(names)
         findings += withheld_findings(host, plan)
+        findings += _asked_twice(host, places, plan)
     findings = [finding.about(body.agent.name) for finding in dict.fromkeys(findings)]
     if has_errors(findings):
         raise BadInput(*findings)
@@ -56,6 +60,25 @@ def _raw_servers(
         if finding and not (is_replaced and take_over):
             stops = is_replaced or is_served_raw(server, body, plan)
             yield finding if stops else _as_warning(finding)
+
+
+def _asked_twice(
+    host: InstalledHost, places: Sequence[Place], plan: GatewayPlan
+) -> Iterator[Finding]:
+    for place in places:
+        tools = plan.tools.destinations.values()
+        asked = [tool.name for tool in tools if tool.server == place.server and tool.ask]
+        entry = place.present or ServerEntry(name=place.name, settings={})
+        _, twice = questions(host.name, entry, host.permissions, asked)
+        if twice:
+            yield Finding(
+                rule=ids.HOST_SETTINGS,
+                message=f"needs two answers for {listing(twice, 5)}: to a rule of {host.name}, "
+                "and to the gateway",
+                at=Location(shown(host.gateway_file)),
+                help="remove the host's rule, or take the tools out of the role's `ask`",
+                severity="warning",
+            )
 
 
 def _as_warning(finding: Finding) -> Finding:
