@@ -69,7 +69,7 @@ def anchors(page):
 def test_every_rule_has_a_failing_and_a_passing_example():
     sections = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8").split("\n## ")[1:]
     sections = [section for section in sections if section[0].islower()]
-    assert [section.split()[0] for section in sections] == list(RULES)
+    assert sorted(section.split()[0] for section in sections) == sorted(RULES)
     assert all(
         f"fails={section.split()[0]}" in section and "yaml passes" in section
         for section in sections

@@ -1,19 +1,45 @@
 """explain, who-can, diff and report."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from .common import FILE, examples, finish, finish_with, format_option, guarded, project_options
+from .common import FILE, F, examples, finish, finish_with, format_option, guarded, project_options
+
+if TYPE_CHECKING:
+    from ..enforce.call import Act
+
+_ACTS = {
+    "run": ("LINE", "Judge this command line."),
+    "read": ("PATH", "Judge a read of this path, from the agent's folder."),
+    "write": ("PATH", "Judge a write to this path."),
+    "fetch": ("URL", "Judge a fetch of this URL."),
+}
+
+
+def _act_options(command: F) -> F:
+    for name, (metavar, help) in reversed(_ACTS.items()):
+        command = click.option(f"--{name}", metavar=metavar, multiple=True, help=help)(command)
+    return command
+
+
+def _take_act(options: dict[str, Any]) -> "Act | None":
+    """Takes `--run` and its like out of the options."""
+    from ..enforce.call import Act
+
+    given = [Act(cast(Any, name), target) for name in _ACTS for target in options.pop(name)]
+    if len(given) > 1 or not all(act.target for act in given):
+        raise click.UsageError("give one of --run, --read, --write and --fetch, with a value")
+    return given[0] if given else None
 
 
 @click.command(
     epilog=examples(
-        "explain demo-author bash",
+        "explain coder --run 'git push'",
+        "explain coder",
+        "explain coder/reviewer host/write",
         "explain reviewer fs_read_file --with path=docs/index.md",
-        "explain",
-        "explain demo --format mermaid",
         "explain --rule denied-tool",
     )
 )
@@ -26,6 +52,7 @@ from .common import FILE, examples, finish, finish_with, format_option, guarded,
     metavar="NAME=VALUE",
     help="Judge a call of TOOL with this argument. Repeatable.",
 )
+@_act_options
 @click.option("--rule", metavar="ID", help="Say what a finding means, and how to fix it.")
 @project_options
 @format_option("mermaid")
@@ -40,13 +67,16 @@ def explain(
 ) -> None:
     """Say what an agent has, and why.
 
-    TOOL may be a name, a glob or CATALOG/SET. With no AGENT, lists everyone with a token estimate.
+    A helper is AGENT/HELPER. TOOL may be a name, a glob or CATALOG/SET. With no AGENT, lists everyone.
     """
     from ..operations.reviewing.explain import explain
     from ..operations.reviewing.explain_rule import describe_rule
     from ..render import explain as render
     from ..render.as_json import dumps
 
+    act = _take_act(paths)
+    if act and (agent is None or tool or rule or form == "mermaid"):
+        raise click.UsageError(f"--{act.does} takes an AGENT, no TOOL, and text or json")
     if rule is not None:
         if agent is not None or form == "mermaid":
             raise click.UsageError("--rule explains an id: give it no AGENT, and text or json")
@@ -58,11 +88,13 @@ def explain(
         raise click.UsageError("`--format mermaid` draws one agent: name it")
     if arguments and (tool is None or form == "mermaid"):
         raise click.UsageError("--with judges one call: give it AGENT and TOOL, and text or json")
-    found = explain(agent, tool, arguments=_call_arguments(arguments), **paths)
+    found = explain(agent, tool, arguments=_call_arguments(arguments), act=act, **paths)
     if form == "json":
         text = dumps(render.explanation_json(found))
     elif agent is None:
         text = render.overview_text(found)
+    elif act:
+        text = render.ruling_text(found, agent)
     elif form == "mermaid":
         text = render.mermaid(found, agent)
     elif tool is None:
@@ -95,25 +127,33 @@ def _call_arguments(given: tuple[str, ...]) -> dict[str, Any] | None:
     return arguments if given else None
 
 
-@click.command("who-can", epilog=examples("who-can cb_task_review", "who-can pi/shell"))
-@click.argument("tool")
+@click.command("who-can", epilog=examples("who-can host/shell", "who-can --read .env"))
+@click.argument("tool", required=False)
+@_act_options
 @project_options
 @format_option()
 @guarded
-def who_can(tool: str, form: str, **paths: Any) -> None:
+def who_can(tool: str | None, form: str, **paths: Any) -> None:
     """List the agents that can reach a tool, indirectly too.
 
-    TOOL may be a name, a glob or CATALOG/SET.
+    TOOL may be a name, a glob, CATALOG/SET, or `web` for every tool that fetches. With --run and
+    its like in place of TOOL, lists the agents that are not refused.
     """
-    from ..operations.reviewing.explain import who_can
+    from ..operations.reviewing.explain import who_can, who_can_do
+    from ..render import explain as render
     from ..render.as_json import dumps
-    from ..render.explain import explanation_json, who_can_text
 
-    found = who_can(tool, **paths)
-    if form == "json":
-        text = dumps(explanation_json(found))
+    act = _take_act(paths)
+    if act and tool is None:
+        found = who_can_do(act, **paths)
+        text = render.who_can_do_text(found, act)
+    elif tool is not None and not act:
+        found = who_can(tool, **paths)
+        text = render.who_can_text(found, tool)
     else:
-        text = who_can_text(found, tool)
+        raise click.UsageError("give either TOOL, or one of --run, --read, --write and --fetch")
+    if form == "json":
+        text = dumps(render.explanation_json(found))
     finish(text, int(not found.result.ok))
 
 

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..model.catalog import ACCESS_CLASSES, EFFECTS, NEEDS_PERSON, Catalog, Tool
+from ..catalog.more_commands import command_table
+from ..model.catalog import ACCESS_CLASSES, EFFECTS, NEEDS_PERSON, Catalog, Command, Tool
+from ..model.findings import Location
 from ..model.limits import is_declared
 from ..model.server import STORE, uses
 from ..model.weakening import ToolMatch, Weakening
@@ -14,15 +16,40 @@ from .tools import CatalogMatch, match_catalogs
 
 def weakened(sides: Sides) -> Iterator[Weakening]:
     tools = sides.tools
-    yield from _of_tools(tools)
+    yield from weakened_entries(tools)
     catalogs = match_catalogs(tools.old, tools.new)
-    for name, later in catalogs.successors.items():
+    yield from _unmatched_servers(catalogs)
+    yield from _unmatched_tools(sides, catalogs)
+    if vouched := vouched_commands(tools):
+        message = f"a catalog now vouches for {listing(vouched, 6)}, which may then run unasked"
+        yield Weakening(kind="commands", message=message, at=vouched[min(vouched)])
+
+
+def weakened_entries(tools: ToolMatch) -> Iterator[Weakening]:
+    """How the tools and servers that both sides have are described less strictly."""
+    yield from _of_tools(tools)
+    for name, later in tools.servers.items():
         twins = tools.old.twins.get(name, ())
         for now in later:
             if now.name == name or (now.server and now.name not in twins):
-                yield from _of_server(tools.old.catalogs[name], now)
-    yield from _unmatched_servers(catalogs)
-    yield from _unmatched_tools(sides, catalogs)
+                for each in _of_server(tools.old.catalogs[name], now):
+                    yield each._replace(tools=frozenset(now.tools))
+
+
+def vouched_commands(tools: ToolMatch) -> dict[str, Location]:
+    """The commands that the new catalogs describe otherwise than the old, if that can open anything."""
+    before = command_table(tools.old).commands
+    return {
+        name: command.at
+        for catalog in tools.new.catalogs.values()
+        for name, command in catalog.commands.items()
+        if command.entry != before.get(name) and not _is_only_a_name(command, before.get(name))
+    }
+
+
+def _is_only_a_name(command: Command, earlier: object) -> bool:
+    """Whether a new entry says no more than is assumed of any unknown program."""
+    return earlier is None and command.entry in ({}, {"does": "runs"})
 
 
 def tool_weakenings(was: Tool, now: Tool) -> Iterator[Weakening]:
@@ -74,8 +101,9 @@ def _of_tools(tools: ToolMatch) -> Iterator[Weakening]:
             for change in changes:
                 tools_with[change].append(now)
     for change, changed in tools_with.items():
-        names = listing({tool.name for tool in changed}, 6)
-        yield change._replace(message=f"{change.message}, for {names}", at=changed[0].at)
+        names = frozenset(tool.name for tool in changed)
+        message = f"{change.message}, for {listing(names, 6)}"
+        yield change._replace(message=message, at=changed[0].at, tools=names)
 
 
 def _of_server(was: Catalog, now: Catalog) -> Iterator[Weakening]:
@@ -127,9 +155,7 @@ def _unmatched_tools(sides: Sides, catalogs: CatalogMatch) -> Iterator[Weakening
 def _guarded(side: Safeguards) -> set[str]:
     """The tools that a class, a role, a rule or a test keeps from someone."""
     found = {name for name, tool in side.toolbox.tools.items() if tool.privileged}
-    for role in {
-        role for each in side.agents.values() for role in (each.role, each.helper) if role
-    }:
+    for role in {role for agent in side.agents.values() for role in agent.roles}:
         found.update(role.denies, role.tools_with_terms)
     for rule in side.rules:
         found.update(*rule.entries)

@@ -78,6 +78,12 @@ def _newly_exempt(was: Rule, now: Rule, sides: Sides) -> set[str]:
         was_helper_bound = before.helper and before.helper.name not in was.exempt_roles
         if was_helper_bound and agent.helper and agent.helper.name in now.exempt_roles:
             moved.add(f"{agent.name}/{agent.helper.name}")
+        for name, helper in agent.subagents.items():
+            earlier = before.subagents.get(name, before)
+            if was.binds(earlier) and not now.binds(helper):
+                moved.add(helper.name)
+            if earlier.name in was.exempt_agents:
+                added -= {helper.name}
     return moved | added
 
 
@@ -88,12 +94,12 @@ def _of_tests(sides: Sides) -> Iterator[Weakening]:
         still_made.update((test.spec.agent.text, key) for key, _ in _expectations(test, frozenset))
     for test in sides.old.tests:
         expected = list(_expectations(test, sides.tools.now))
-        for agent in sides.successors.get(test.spec.agent.text, ()):
-            lost = [words for key, words in expected if (agent.name, key) not in still_made]
+        for name in sides.later_names(test.spec.agent.text):
+            lost = [words for key, words in expected if (name, key) not in still_made]
             if lost:
                 what = " and ".join(dict.fromkeys(lost))
-                message = f"no test expects any more that {quote(agent.name)} {what}"
-                yield Weakening(kind="tests", message=message, agents=(agent.name,))
+                message = f"no test expects any more that {quote(name)} {what}"
+                yield Weakening(kind="tests", message=message, agents=(name,))
 
 
 def _expectations(test: Test, naming: _Naming) -> Iterator[tuple[object, str]]:
@@ -109,6 +115,8 @@ def _expectations(test: Test, naming: _Naming) -> Iterator[tuple[object, str]]:
         words = f"gets {quote(call.verdict.text)} for a call of {quote(call.tool.text)}"
         for tool in naming([call.tool.text]) or [call.tool.text]:
             yield (tool, json.dumps(call.arguments, sort_keys=True), call.verdict.text), words
+    if attempt := spec.attempt:
+        yield (attempt.does, attempt.target, attempt.verdict.text), attempt.words
 
 
 def _of_exceptions(sides: Sides) -> Iterator[Weakening]:

@@ -32,6 +32,11 @@ def _of_agents(sides: Sides) -> Iterator[Weakening]:
         if before.helper and agent.helper:
             for each in between(before.helper, agent.helper):
                 found.append(each._replace(message=f"as a helper, {each.message}"))
+        for name, was in before.helpers.items():
+            # The agent's own role binds a helper too, and alone if the helper has none.
+            if between(was, agent.role):
+                for each in between(was, agent.helpers.get(name, agent.role)):
+                    found.append(each._replace(message=f"in helper {quote(name)}, {each.message}"))
         for each in found:
             agents_of[each].setdefault(agent.name, before.name)
     for weakening, earlier_names in agents_of.items():
@@ -51,18 +56,18 @@ def _of_settings(before: Agent, agent: Agent) -> Iterator[Weakening]:
 def _of_hosts_left(sides: Sides) -> Iterator[Weakening]:
     """Reports a host that an agent leaves in its body, where `apply` then removes the settings."""
     for name, agent in sides.old.agents.items():
-        if not (agent.hosts and _holds_host_tools(agent.role)):
+        if not (agent.hosts and any(map(_holds_host_tools, agent.roles))):
             continue
         left = set(places(agent)).difference(*map(places, sides.successors[name]))
         if left:
             hosts = listing(host for _, host in left)
             where = f" in {quote(agent.body)}" if agent.body else ""
-            message = f"the denials and `ask` of {quote(name)} no longer bind {hosts}{where}"
+            message = f"the safeguards of {quote(name)} no longer bind {hosts}{where}"
             yield Weakening(kind="host", message=message, agents=(name,))
 
 
 def _holds_host_tools(role: Role) -> bool:
-    return any(kind in role.denies or kind in role.asks for kind in HOST_TOOLS)
+    return bool(role.boundaries) or any(kind in {*role.denies, *role.asks} for kind in HOST_TOOLS)
 
 
 def _of_unused_roles(sides: Sides) -> Iterator[Weakening]:
@@ -88,9 +93,7 @@ def _resolved(names: list[str], side: Safeguards) -> list[Role]:
 
 def _in_use(side: Safeguards) -> set[str]:
     """The roles that agents have, and those that they inherit from."""
-    waiting = [
-        role.name for each in side.agents.values() for role in (each.role, each.helper) if role
-    ]
+    waiting = [role.name for agent in side.agents.values() for role in agent.roles]
     found = set()
     while waiting:
         name = waiting.pop()

@@ -28,6 +28,11 @@ class Sides(NamedTuple):
     tools: ToolMatch
     successors: Mapping[str, Sequence[Agent]]
 
+    def later_names(self, name: str) -> list[str]:
+        """What an old agent, or an old `AGENT/HELPER`, is called now."""
+        agent, slash, helper = name.partition("/")
+        return [f"{each.name}{slash}{helper}" for each in self.successors.get(agent, ())]
+
     @property
     def pairs(self) -> list[tuple[Agent, Agent]]:
         return [

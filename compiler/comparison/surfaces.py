@@ -12,6 +12,7 @@ from ..model.words import listing, quote
 from ..proof.graph import Graph
 from ..proof.status import CALLABLE, exposures
 from ..proof.subjects import Peers
+from .boundaries import closed, opened
 from .tools import match_tools
 
 _KINDS = ("gained", "moved", "lost")
@@ -74,8 +75,9 @@ def compare(old: Side | None, new: Side | None, tools: ToolMatch | None = None) 
         tools = tools or match_tools(old.graph.toolbox, new.graph.toolbox)
         renamed = _renamed(before, tools)
         dropped, added = _changed_terms(old.peers, new.peers, renamed, tools)
-        openings += dropped
-        notes += [*added, *_notes(old.peers, new.peers, renamed)]
+        guards = old.peers.surface.guard, new.peers.surface.guard
+        openings += [*dropped, *opened(*guards, tools), *_of_subagents(old, new, tools)]
+        notes += [*added, *closed(*guards), *_notes(old.peers, new.peers, renamed)]
     if new:
         openings[:0] = _openings(old.peers if old else None, new.peers, renamed)
     return SurfaceChange(
@@ -153,6 +155,21 @@ def _openings(old: Peers | None, new: Peers, renamed: Mapping[str, str]) -> Iter
             yield f"it {finding.message}"
 
 
+def _of_subagents(old: Side, new: Side, tools: ToolMatch) -> Iterator[str]:
+    """A subagent that the policy does not name has all that its parent has."""
+    parent = new.peers.surface
+    for name, was in old.peers.surface.subagents:
+        now = dict(parent.subagents).get(name, parent)
+        if gained := now.callable_tools - tools.now(was.callable_tools):
+            yield f"its helper {quote(name)} gains {listing(gained)}"
+        if unasked := (tools.now(was.asked) & now.callable_tools) - now.asked:
+            yield f"its helper {quote(name)} no longer needs a person for {listing(unasked)}"
+        # Its parent's guard holds it too, so it gains only what both let through.
+        if any(opened(was.guard, parent.guard, tools)):
+            for opening in opened(was.guard, now.guard, tools):
+                yield f"for its helper {quote(name)}, {opening}"
+
+
 def _helper_tools(old: Peers | None, renamed: Mapping[str, str]) -> frozenset[str]:
     return frozenset(renamed.get(name, name) for name in (old.surface.helper_tools if old else ()))
 
@@ -197,6 +214,8 @@ def _notes(old: Peers, new: Peers, renamed: Mapping[str, str]) -> Iterator[str]:
             yield f"its {what} goes from {quote(was)} to {quote(now)}"
     if old.surface.listing_tokens != new.surface.listing_tokens:
         yield f"its `listing_tokens` goes from {_budget(old)} to {_budget(new)}"
+    if bound := dict(new.surface.subagents).keys() - dict(old.surface.subagents):
+        yield f"these helpers have a role of their own now: {listing(bound)}"
     if lost := _helper_tools(old, renamed) - new.surface.helper_tools:
         yield f"its helper loses {listing(lost)}"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..catalog.identity import pairs_at_one_address, same_server
+from ..catalog.identity import pairs_at_one_address, same_program, same_server
 from ..model.catalog import Catalog, Toolbox
 from ..model.host_tools import HOST_TOOLS
 from ..model.server import Server
@@ -65,13 +65,38 @@ def _with_no_server(old: Toolbox, new: Toolbox) -> Iterator[tuple[str, str]]:
 
 @lru_cache(maxsize=8)
 def match_tools(old: Toolbox, new: Toolbox) -> ToolMatch:
+    return _by_own_names(old, new, match_catalogs(old, new).successors)
+
+
+def match_widely(old: Toolbox, new: Toolbox) -> ToolMatch:
+    """Also matches each server that is none of the old ones, and may be one started another way."""
+    exact = match_catalogs(old, new)
+    gone = {catalog.name for catalog in exact.gone}
+    servers = {}
+    for name, was in old.catalogs.items():
+        servers[name] = [now for now in exact.added if _may_be_one_program(was, now)]
+        servers[name] += [] if name in gone else exact.successors[name]
+    return _by_own_names(old, new, servers)
+
+
+def _may_be_one_program(was: Catalog, now: Catalog) -> bool:
+    """Whether the two have a tool in common, and also its definition, a program or a name."""
+    pairs = [(tool, now.tool_called(tool.local)) for tool in was.tools.values()]
+    shared = [(one.digest, other.digest) for one, other in pairs if other]
+    if not (shared and was.server and now.server):
+        return False
+    is_defined_alike = any(one and one == other for one, other in shared)
+    return is_defined_alike or was.name == now.name or same_program(was.server, now.server)
+
+
+def _by_own_names(old: Toolbox, new: Toolbox, servers: Mapping[str, list[Catalog]]) -> ToolMatch:
     successors = {kind: frozenset([kind]) for kind in HOST_TOOLS}
-    for name, later in match_catalogs(old, new).successors.items():
+    for name, later in servers.items():
         for tool in old.catalogs[name].tools.values():
             found = [each.tool_called(tool.local) for each in later]
             names = [each.name for each in found if each and not each.gone]
             successors[tool.name] = _without_aliases(names, tool.name, new)
-    return ToolMatch(old=old, new=new, successors=successors)
+    return ToolMatch(old=old, new=new, successors=successors, servers=servers)
 
 
 def _without_aliases(names: list[str], old_name: str, new: Toolbox) -> frozenset[str]:

@@ -83,6 +83,18 @@ class Call(NamedTuple):
     verdict: Word
 
 
+class Attempt(NamedTuple):
+    """A command line, a path or a URL that a test tries, and what must become of that."""
+
+    does: Literal["run", "read", "write", "fetch"]
+    target: str
+    verdict: Word
+
+    @property
+    def words(self) -> str:
+        return f"gets {quote(self.verdict.text)} for {quote(f'{self.does}: {self.target}')}"
+
+
 class TestSpec(NamedTuple):
     at: Location
     agent: Word
@@ -90,6 +102,7 @@ class TestSpec(NamedTuple):
     can: Words = ()
     cannot: Words = ()
     call: Call | None = None
+    attempt: Attempt | None = None
 
 
 class ExceptionSpec(NamedTuple):

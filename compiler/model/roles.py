@@ -1,7 +1,7 @@
 """Roles, agents and rules once every name has been looked up."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple, get_args
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, get_args
 from .boundaries import Boundary, BoundaryKey
 from .catalog import Toolbox, Word
 from .findings import Location
+from .host_tools import with_shell
 from .limits import NO_TERMS, Limit, Terms, is_declared
 from .policy import AgentSpec, Cap, ExceptionSpec, RuleKind, RuleSpec, Skill, Words
 
@@ -43,6 +44,7 @@ class LimitStatement(NamedTuple):
     arguments: Words
     limits: tuple[Limit, ...]
     at: Location
+    selectors: Words = ()
 
 
 class BoundaryStatement(NamedTuple):
@@ -118,7 +120,8 @@ class Role:
             if len(texts) != 1 and pattern == (", ".join(texts) or "[]"):
                 return statement.at
         words = (word for each in statements for word in each.patterns if word.text == pattern)
-        return next((each.at for each in (*words, *statements)), None)
+        places = [*(word.at for word in words), *(each.at for each in statements)]
+        return places[0] if places else None
 
     @cached_property
     def tools_with_terms(self) -> frozenset[str]:
@@ -189,6 +192,19 @@ class Agent:
     def host(self) -> str | None:
         return self.hosts[0] if self.hosts else None
 
+    @property
+    def roles(self) -> list[Role]:
+        """Its own and its helpers'."""
+        return [self.role, *filter(None, [self.helper]), *self.helpers.values()]
+
+    @property
+    def subagents(self) -> "dict[str, Agent]":
+        """Each of its `helpers` by name, as an agent that is called `AGENT/HELPER`."""
+        return {
+            name: replace(self, name=f"{self.name}/{name}", role=role, helpers={})
+            for name, role in self.helpers.items()
+        }
+
     def setting_at(self, key: str) -> Location:
         """Where the policy gives one of the agent's settings, or else the agent itself."""
         if key == "helpers" and self.written and self.written.helpers:
@@ -197,18 +213,31 @@ class Agent:
         return word.at if word else self.at
 
 
+def with_subagents(agents: Iterable[Agent]) -> dict[str, Agent]:
+    """Each agent and each of its `helpers`, by the name that rules, tests and `explain` use."""
+    return {each.name: each for agent in agents for each in (agent, *agent.subagents.values())}
+
+
 # Compared by identity, since its sets can be large.
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A policy's own rule, which binds whoever is not exempt."""
+    """A policy's own rule, which binds whoever is not exempt.
+
+    `matched` has the tools that each of its entries names.
+    """
 
     name: str
     at: Location
     kind: RuleKind
-    entries: tuple[frozenset[str], ...]
+    matched: tuple[frozenset[str], ...]
     written: RuleSpec
     exempt_agents: frozenset[str] = frozenset()
     exempt_roles: frozenset[str] = frozenset()
+
+    @cached_property
+    def entries(self) -> tuple[frozenset[str], ...]:
+        """Each entry's tools, with a shell if one could do their work."""
+        return tuple(map(with_shell, self.matched))
 
     @property
     def most(self) -> int:

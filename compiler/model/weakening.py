@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from .catalog import Toolbox
+from .catalog import Catalog, Toolbox
 from .findings import Location
 from .limits import Limit, not_implied
 
@@ -15,6 +15,8 @@ class Weakening(NamedTuple):
     message: str
     at: Location | None = None
     agents: tuple[str, ...] = ()
+    # For a change to a catalog, the tools that it touches.
+    tools: frozenset[str] = frozenset()
 
 
 def as_written(limit: Limit) -> Limit:
@@ -24,13 +26,15 @@ def as_written(limit: Limit) -> Limit:
 class ToolMatch(NamedTuple):
     """Which tools of an old toolbox are which tools of a new one.
 
-    `successors` has, for each old name, the new names of the same tool on the same server.
+    `successors` has, for each old name, the new names of the same tool on the same server, and
+    `servers` the same for each old catalog.
     `old_limit` and `new_limit` follow the symlinks in a limit's folders, as each side has them.
     """
 
     old: Toolbox
     new: Toolbox
     successors: Mapping[str, frozenset[str]]
+    servers: Mapping[str, list[Catalog]]
     old_limit: Callable[[Limit], Limit] = as_written
     new_limit: Callable[[Limit], Limit] = as_written
 

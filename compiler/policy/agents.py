@@ -1,6 +1,6 @@
 """Makes agents, each with a role and a runtime, from the team and the policy's `agents`."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from ..model import ids
@@ -64,10 +64,13 @@ def _in_this_folder(spec: AgentSpec, at: Location) -> AgentSpec:
     )
 
 
-def _no_runtime(name: str, spec: AgentSpec, members: Iterable[str]) -> Finding:
+def _no_runtime(name: str, spec: AgentSpec, members: Collection[str]) -> Finding:
     message = f"{quote(name)} is not in the team file, and names no runtime"
     name_one = "add a `host`, `runtime: pi` or `runtime: mcp`, or pass the team with `--team`"
     help = nearest(name, members, name_one)
+    if not members:
+        message = f"{quote(name)} names no `host` or `runtime`"
+        help = "add one, such as `host: claude-code`; for a member of a team, pass `--team`"
     return Finding(rule=ids.UNKNOWN_NAME, message=message, at=spec.at, help=help, agent=name)
 
 
@@ -79,7 +82,7 @@ def role_without_grants(profile: str) -> Role:
 
 
 def unknown_agent(name: Word, known: Iterable[str]) -> Finding:
-    help = nearest(name.text, known, "name one under `agents`, or a member of the team")
+    help = nearest(name.text, known, "`amac explain` lists the agents")
     message = f"no such agent {quote(name.text)}"
     return Finding(rule=ids.UNKNOWN_NAME, message=message, at=name.at, help=help)
 

@@ -42,6 +42,17 @@ def gained_commands(
         yield f"commands newly allowed: {listing(added, 6)}"
 
 
+def interpreters(rules: CommandRules, catalog: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """The trusted commands that may run code from their line, and so any other command."""
+    held_back = rules.get("deny", []) + rules.get("ask", [])
+    return [
+        rule["text"]
+        for rule in rules.get("trusted", [])
+        if "*" in rule["words"][0] or _may_take_code(rule, catalog)
+        if unbound([rule], by=held_back)
+    ]
+
+
 def unbound(rules: list[CommandRule], by: list[CommandRule]) -> list[str]:
     """The safeguards that match some line which none of the others does."""
     return [rule["text"] for rule in rules if not any(_binds(each, rule) for each in by)]

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from datetime import date
-from typing import Any
+from typing import Any, Final
 
 from ..formats.document import Document, Step
 from ..model import ids
 from ..model.catalog import Word
 from ..model.findings import Finding, Location
-from ..model.policy import Call, ExceptionSpec, RuleSpec, TestSpec, Words
-from ..model.words import quote
+from ..model.policy import Attempt, Call, ExceptionSpec, RuleSpec, TestSpec, Words
+from ..model.words import listing, quote
+
+_ATTEMPTS: Final = ("run", "read", "write", "fetch")
 
 
 def _entries_of(document: Document, key: str) -> Iterator[tuple[tuple[Step, ...], dict[str, Any]]]:
@@ -75,17 +77,41 @@ def read_tests(document: Document, findings: list[Finding]) -> Iterator[TestSpec
             can=document.words(entry, *here, "can"),
             cannot=document.words(entry, *here, "cannot"),
             call=_call(document, here, entry),
+            attempt=_attempt(document, here, entry),
         )
-        if test.call is None and not entry.keys().isdisjoint(("call", "with", "is")):
-            help = (
-                "write `call: TOOL, with: {ARGUMENT: VALUE}, is: allowed`, or `asks` or `refused`"
-            )
-            findings.append(_fault("a test of a call needs both `call` and `is`", test.at, help))
-        elif not (test.role or test.can or test.cannot or test.call):
-            help = "add `role`, `can`, `cannot`, or `call` with `is`"
-            findings.append(_fault("this test asserts nothing", test.at, help))
+        if fault := _incomplete(test, entry):
+            findings.append(_fault(fault[0], test.at, fault[1]))
         else:
             yield test
+
+
+def _incomplete(test: TestSpec, entry: dict[str, Any]) -> tuple[str, str] | None:
+    """What a test lacks, or has too much of, and the advice on that."""
+    tried = [key for key in ("call", *_ATTEMPTS) if key in entry]
+    if len(tried) > 1:
+        return f"this test has {listing(tried)}, and one `is`", "write a test for each"
+    if "with" in entry and tried != ["call"]:
+        return "`with` gives the arguments of a `call`", "add `call: TOOL`, or remove `with`"
+    if (tried or "is" in entry) and not (test.call or test.attempt):
+        key = tried[0] if tried else "call"
+        help = (
+            "give `call`, `run`, `read`, `write` or `fetch`, and `is: allowed`, `asks` or `refused`"
+        )
+        return f"this test needs both `{key}` and `is`", help
+    if not (tried or test.role or test.can or test.cannot):
+        return (
+            "this test asserts nothing",
+            "add `role`, `can`, `cannot`, or `call` or `run` with `is`",
+        )
+    return None
+
+
+def _attempt(document: Document, here: tuple[Step, ...], entry: dict[str, Any]) -> Attempt | None:
+    verdict = document.word(entry, *here, "is")
+    for does in _ATTEMPTS:
+        if verdict and entry.get(does):
+            return Attempt(does=does, target=entry[does], verdict=verdict)
+    return None
 
 
 def _call(document: Document, here: tuple[Step, ...], entry: dict[str, Any]) -> Call | None:

@@ -18,7 +18,11 @@ def with_sites(
 
     `others` are the files that hold rules beside the policy and its catalogs, such as the lock.
     """
-    files = [*policy.files, *(root / entry.text for entry in policy.catalogs), *others]
+    files: list[str | Path] = [
+        *policy.files,
+        *(root / entry.text for entry in policy.catalogs),
+        *others,
+    ]
     patterns = [_escaped(_way(file, root)) for file in files]
     patterns += [f"{_escaped(_way(folder, root))}/{glob}" for folder, glob in policy.globs]
     own = {posixpath.normpath(f"{_escaped(policy_folder)}/{each}") for each in patterns}

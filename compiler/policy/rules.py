@@ -7,9 +7,8 @@ from ..catalog.selectors import Matcher, advice
 from ..model import ids
 from ..model.catalog import Toolbox, Word
 from ..model.findings import Finding
-from ..model.host_tools import with_shell
 from ..model.policy import Policy
-from ..model.roles import Agent, Rule
+from ..model.roles import Agent, Rule, with_subagents
 from ..model.words import quote
 from .roles import Roles
 
@@ -18,7 +17,8 @@ def resolve_rules(
     policy: Policy, toolbox: Toolbox, roles: Roles, agents: Sequence[Agent], findings: list[Finding]
 ) -> list[Rule]:
     matcher = Matcher(toolbox.tools, toolbox.covers, findings)
-    agent_names = {*policy.agents, *(agent.name for agent in agents)}
+    named = with_subagents(agents)
+    agent_names = {*policy.agents, *named}
     holders = defaultdict(set)
     for agent in agents:
         holders[agent.role.name].add(agent.name)
@@ -37,7 +37,7 @@ def resolve_rules(
 
     rules = []
     for spec in policy.rules:
-        entries = tuple(with_shell(matcher.match_all(entry)) for entry in spec.entries)
+        matched = tuple(map(matcher.match_all, spec.entries))
         for entry in spec.only:
             findings += exemption_faults(entry)
         exempt = frozenset(entry.text for entry in spec.only)
@@ -45,7 +45,7 @@ def resolve_rules(
             name=spec.name,
             at=spec.at,
             kind=spec.kind,
-            entries=entries,
+            matched=matched,
             exempt_agents=exempt & agent_names,
             exempt_roles=frozenset(name for name in exempt if name in roles),
             written=spec,

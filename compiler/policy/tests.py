@@ -9,7 +9,7 @@ from ..model.catalog import Toolbox, Word
 from ..model.findings import Finding
 from ..model.host_tools import HOST_TOOLS, with_shell
 from ..model.policy import TestSpec
-from ..model.roles import Agent
+from ..model.roles import Agent, with_subagents
 from ..model.words import quote
 from .agents import unknown_agent
 from .roles import Roles
@@ -32,10 +32,11 @@ def resolve_tests(
 ) -> list[Test]:
     """Looks up the names in each test. Agents' names are not checked if `agents` is None."""
     matcher = Matcher(toolbox.tools, toolbox.covers, findings)
+    named = with_subagents((agents or {}).values())
     tests = []
     for spec in specs:
-        if agents is not None and spec.agent.text not in agents:
-            findings.append(unknown_agent(spec.agent, agents))
+        if agents is not None and spec.agent.text not in named:
+            findings.append(unknown_agent(spec.agent, named))
         if spec.role:
             roles.known(spec.role)
         if spec.call:

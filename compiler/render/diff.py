@@ -37,7 +37,7 @@ def _remarks(change: SurfaceChange) -> Iterator[str]:
     yield from change.openings
     yield from change.notes
     before, after = change.tokens_before, change.tokens_after
-    if after:
+    if after and (after.all_direct or (before and before.all_direct)):
         estimate = f"{after.estimated:,}"
         if before:
             estimate = f"{before.estimated:,} -> {estimate}"

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from textwrap import fill
 
+from ..enforce.call import Act
 from ..model import ids
 from ..model.host_tools import BASH, HOST_TOOLS
 from ..model.ids import Description
 from ..model.policy import ExceptionSpec
+from ..model.roles import DEFAULT_PROFILE
 from ..model.words import count, printable, quote
+from ..operations.acts import Ruling
 from ..operations.reviewing.explain import Explanation
 from ..policy.keys import role_lines
 from ..proof.graph import Graph
@@ -17,8 +20,11 @@ from ..proof.status import ToolStatus
 from ..proof.subjects import Peers
 from .as_json import Json, exception_json, place, result_json
 from .findings import notes_text, path_text, tally
+from .statements import statements_json, statements_text
 from .table import table
 
+_FIGURES = ("direct/cap", "on demand", "activatable", "indirect", "tokens", "all direct")
+_COLUMNS = ("role", "runtime", "host", "host's tools", *_FIGURES)
 _VERBS = {None: "cannot reach", "indirect": "can reach", "dormant": "is allowed"}
 
 
@@ -71,11 +77,17 @@ def _exception_text(exception: ExceptionSpec) -> str:
 
 
 def overview_text(explanation: Explanation) -> str:
+    """A table of everyone. It has a column only if some agent has something to show in it."""
     graph = _graph(explanation)
-    cells = {peers: _overview_cells(peers, graph) for peers in graph.subjects}
-    rows = [[name, *cells[peers]] for name, peers in graph.peers_of.items()]
-    figures = ["direct/cap", "on demand", "activatable", "indirect", "tokens", "all direct"]
-    text = table(["agent", "role", "runtime", *figures], rows, numeric=figures)
+    cells = {peers: _overview_cells(peers, graph) for peers in set(graph.named.values())}
+    head = [name for name in _COLUMNS if any(name in each for each in cells.values())]
+    rows = [
+        [name, *(cells[peers].get(column, "-") for column in head)]
+        for name, peers in graph.named.items()
+    ]
+    text = table(["agent", *head], rows, numeric=_FIGURES)
+    if "tokens" not in head:
+        return text + _closing(explanation)
     estimate_note = "tokens are an estimate of the server tools' schemas in each request"
     versions = set()
     for peers in graph.subjects:
@@ -87,49 +99,101 @@ def overview_text(explanation: Explanation) -> str:
     return text + "\n" + notes_text([estimate_note]) + _closing(explanation)
 
 
-def _overview_cells(peers: Peers, graph: Graph) -> list[object]:
+def _overview_cells(peers: Peers, graph: Graph) -> dict[str, object]:
     surface = peers.surface
-    on_demand = surface.names("on_demand")
-    tokens = peers.runtime.tokens(surface, graph.toolbox)
-    return [
-        peers.role.name,
-        peers.runtime.name,
-        f"{len(surface.capped)}/{'-' if peers.is_uncapped else peers.role.cap}",
-        len(on_demand),
-        len(surface.names("activatable") - on_demand),
-        len(graph.reach(peers) - surface.held),
-        f"{tokens.estimated:,}",
-        f"{tokens.all_direct:,}",
-    ]
+    cells: dict[str, object] = {"role": peers.role.name}
+    if surface.hosts:
+        kinds = [kind.removeprefix("host/") for kind in HOST_TOOLS if kind in surface.held]
+        cells |= {"host": ", ".join(surface.hosts), "host's tools": ", ".join(kinds) or "none"}
+    else:
+        cells["runtime"] = peers.runtime.name
+    if _has_figures(peers):
+        on_demand = surface.names("on_demand")
+        tokens = peers.runtime.tokens(surface, graph.toolbox)
+        cells |= {
+            "direct/cap": f"{len(surface.capped)}/{'-' if peers.is_uncapped else peers.role.cap}",
+            "on demand": len(on_demand),
+            "tokens": f"{tokens.estimated:,}",
+            "all direct": f"{tokens.all_direct:,}",
+        }
+        if not surface.hosts:
+            cells["activatable"] = len(surface.names("activatable") - on_demand)
+            cells["indirect"] = len(graph.reach(peers) - surface.held)
+    return cells
+
+
+def _has_figures(peers: Peers) -> bool:
+    """Caps and tokens are about servers' tools, which an agent on a host need not have."""
+    return peers.parent is None and bool(peers.surface.served or not peers.surface.hosts)
 
 
 def agent_text(explanation: Explanation, agent: str) -> str:
     graph = _graph(explanation)
-    peers = graph.peers_of[agent]
-    role, surface = peers.role, peers.surface
+    peers = graph.named[agent]
     rows = []
     for each in explanation.tools[agent]:
         exposure = "denied" if each.status == "denied" else exposure_text(each.exposure)
         rows.append([each.tool, exposure, each.reason, each.at or ""])
-    runtime = f"runtime `{peers.runtime.name}`"
-    lines = [
-        f"{agent}: role {quote(role.name)}, {runtime}, profile {quote(role.profile)}",
-        _cap_text(peers),
-        _tokens_text(peers, graph),
-        *role_lines(role, graph.toolbox),
+    parts = [
+        "".join(f"{line}\n" for line in _heading(agent, peers, graph)),
+        statements_text(peers, graph),
+        table(["tool", "exposure", "why", "where"], rows),
+        "Every other tool was never granted.\n",
     ]
+    return "\n".join(filter(None, parts)) + _closing(explanation)
+
+
+def _heading(agent: str, peers: Peers, graph: Graph) -> Iterator[str]:
+    role, surface = peers.role, peers.surface
+    about = [f"role {quote(role.name)}"]
+    if peers.parent:
+        about.append(f"within role {quote(peers.parent.role.name)}")
     if surface.hosts:
-        lines.append(f"host: {', '.join(surface.hosts)}")
+        about.append(f"on {' and '.join(surface.hosts)}")
+    else:
+        about.append(f"runtime `{peers.runtime.name}`")
+    if surface.profile or role.profile != DEFAULT_PROFILE:
+        about.append(f"profile {quote(role.profile)}")
+    yield f"{agent}: {', '.join(about)}"
+    if _has_figures(peers):
+        yield from (_cap_text(peers), _tokens_text(peers, graph))
+    yield from role_lines(role, graph.toolbox)
     for server in surface.servers:
         if "auth" in server.settings:
-            lines.append(f"server {quote(server.name)} is called with the user's own login")
+            yield f"server {quote(server.name)} is called with the user's own login"
         if "timeout" in server.settings:
             seconds = server.settings["timeout"]
-            lines.append(f"a call to server {quote(server.name)} is given up after {seconds} s")
+            yield f"a call to server {quote(server.name)} is given up after {seconds} s"
     if surface.helper_tools:
-        lines.append(f"helper: {printable(', '.join(sorted(surface.helper_tools)))}")
-    text = "\n".join(lines) + "\n\n" + table(["tool", "exposure", "why", "where"], rows)
-    return text + "\nEvery other tool was never granted.\n" + _closing(explanation)
+        yield f"helper: {printable(', '.join(sorted(surface.helper_tools)))}"
+    for name, its_role, _ in peers.subagents:
+        yield f"helper {quote(f'{agent}/{name}')} has role {quote(its_role.name)}"
+
+
+def ruling_text(explanation: Explanation, agent: str) -> str:
+    ruling = explanation.rulings[agent]
+    text = printable(f"{ruling.word}: {ruling.reason}") + "\n"
+    if ruling.at:
+        text += printable(f"  --> {ruling.at}: {ruling.statement}") + "\n"
+    return text + _closing(explanation)
+
+
+def who_can_do_text(explanation: Explanation, act: Act) -> str:
+    what = f"{act.does} {quote(act.target)}"
+    if not explanation.rulings:
+        return _nobody(what, explanation)
+    rows = [
+        [name, each.word, each.reason, each.at or ""] for name, each in explanation.rulings.items()
+    ]
+    summary = f"{count(len(rows), 'agent')} can {what}\n"
+    return (
+        table(["agent", "verdict", "why", "where"], rows) + "\n" + summary + _closing(explanation)
+    )
+
+
+def _nobody(what: str, explanation: Explanation) -> str:
+    qualifier = ", as far as amac knows" if explanation.result.advice else ""
+    return f"nobody can {what}{qualifier}\n" + _closing(explanation)
 
 
 def tools_text(explanation: Explanation, agent: str) -> str:
@@ -139,7 +203,7 @@ def tools_text(explanation: Explanation, agent: str) -> str:
         if verdict.arguments is not None:
             sent = json.dumps(verdict.arguments, ensure_ascii=False)
             lines.append(printable(f"  the tool would be sent {sent}"))
-    has_unknown_host = _graph(explanation).peers_of[agent].surface.has_unknown_host
+    has_unknown_host = _graph(explanation).named[agent].surface.has_unknown_host
     for each in explanation.tools[agent]:
         if has_unknown_host and each.exposure is None and each.tool in (BASH, *HOST_TOOLS):
             lines.append(
@@ -162,8 +226,7 @@ def _answer(agent: str, each: ToolStatus) -> Iterator[str]:
 
 def who_can_text(explanation: Explanation, tool: str) -> str:
     if not explanation.tools:
-        qualifier = ", as far as amac knows" if explanation.result.advice else ""
-        return f"nobody can reach {quote(tool)}{qualifier}\n" + _closing(explanation)
+        return _nobody(f"reach {quote(tool)}", explanation)
     rows = []
     for agent, statuses in explanation.tools.items():
         for each in statuses:
@@ -178,13 +241,32 @@ def who_can_text(explanation: Explanation, tool: str) -> str:
 
 def explanation_json(explanation: Explanation) -> Json:
     value = result_json(explanation.result, explanation.tools)
+    graph = _graph(explanation)
+    for name in explanation.tools:
+        if name not in graph.peers_of:
+            value["agents"].append({"name": name, "role": graph.named[name].role.name})
     for agent in value["agents"]:
         name = agent["name"]
+        agent |= statements_json(graph.named[name], graph)
+        if ruling := explanation.rulings.get(name):
+            agent |= _ruling_json(ruling)
         agent["tools"] = [_status_json(name, each) for each in explanation.tools[name]]
     value["exceptions"] = list(map(exception_json, explanation.exceptions))
     if verdict := explanation.verdict:
         value |= {"verdict": verdict.word, "reason": verdict.reason, "arguments": verdict.arguments}
+    elif len(explanation.rulings) == 1:
+        [ruling] = explanation.rulings.values()
+        value |= _ruling_json(ruling)
     return value
+
+
+def _ruling_json(ruling: Ruling) -> Json:
+    decided = {
+        "verdict": ruling.word,
+        "reason": ruling.reason,
+        "statement": ruling.statement or None,
+    }
+    return decided | place(ruling.at)
 
 
 def _status_json(agent: str, each: ToolStatus) -> Json:
@@ -202,7 +284,7 @@ def _status_json(agent: str, each: ToolStatus) -> Json:
 
 def mermaid(explanation: Explanation, agent: str) -> str:
     statuses = [each for each in explanation.tools[agent] if each.path or each.status == "denied"]
-    role = _graph(explanation).peers_of[agent].role.name
+    role = _graph(explanation).named[agent].role.name
     # The agent and its role may share a name, so those two have keys of their own.
     nodes: dict[tuple[int, str], str] = {}
 

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from ...model import ids
 from ...model.catalog import Word
 from ...model.findings import ARTIFACT, Finding, editable
 from ...model.host_tools import ADD_A_HOST, HOST_TOOLS
-from ...model.policy import Call
+from ...model.policy import Attempt, Call
 from ...model.roles import Agent, Role
 from ...model.surface import Names
 from ...model.words import listing, quote
@@ -22,19 +21,22 @@ from ..project import Project
 
 
 def failures(test: Test, project: Project, graph: Graph) -> Iterator[Finding]:
-    agent = project.agents[test.spec.agent.text]
-    peers = graph.peers_of[agent.name]
+    name, _, helper = test.spec.agent.text.partition("/")
+    agent = project.agents[name].subagents[helper] if helper else project.agents[name]
+    peers = graph.named[agent.name]
     found = [*_role(test.spec.role, agent)]
     for selector, tools in test.can.items():
         found += _can(selector, tools, peers, graph)
     for selector, tools in test.cannot.items():
         found += _cannot(selector, tools, peers, graph)
     if test.spec.call:
-        found += _call(test.spec.call, agent, peers, project.paths.out.parent)
+        found += _call(test.spec.call, agent, peers, graph)
+    if test.spec.attempt:
+        found += _attempt(test.spec.attempt, peers, graph)
     for finding in found:
         path = (agent.name, *finding.path) if finding.path else ()
         message = f"a test expects that {quote(agent.name)} {finding.message}"
-        yield replace(finding, message=message, agent=agent.name, path=path)
+        yield replace(finding, message=message, agent=name, path=path)
 
 
 def _failure(message: str, expected: Word, help: str | None) -> Finding:
@@ -89,14 +91,14 @@ def _unknown_host(expectation: str, selector: Word) -> Finding:
     return _failure(message, selector, ADD_A_HOST)
 
 
-def _call(call: Call, agent: Agent, peers: Peers, root: Path) -> Iterator[Finding]:
+def _call(call: Call, agent: Agent, peers: Peers, graph: Graph) -> Iterator[Finding]:
     if call.tool.text in HOST_TOOLS and peers.surface.has_unknown_host:
         yield _unknown_host("has a verdict for", call.tool)
         return
     # Imported here, since most policies test no call and `check` must start quickly.
     from ...enforce.verdict import verdict
 
-    found = verdict(peers.surface, call.tool.text, call.arguments, root)
+    found = verdict(peers.surface, call.tool.text, call.arguments, graph.root, graph.toolbox)
     arguments = quote(json.dumps(call.arguments, ensure_ascii=False))
     expected = f"gets {quote(call.verdict.text)} for {quote(call.tool.text)} with {arguments}"
     if found.word != call.verdict.text:
@@ -111,6 +113,20 @@ def _call(call: Call, agent: Agent, peers: Peers, root: Path) -> Iterator[Findin
             help=help,
             tool=call.tool.text,
         )
+
+
+def _attempt(attempt: Attempt, peers: Peers, graph: Graph) -> Iterator[Finding]:
+    from ...enforce.call import Act
+    from ..acts import ruling
+
+    found = ruling(Act(attempt.does, attempt.target), peers, graph)
+    if found is None:
+        message = f"{attempt.words}, and with no `host` that is not known"
+        yield _failure(message, attempt.verdict, ADD_A_HOST)
+    elif found.word != attempt.verdict.text:
+        message = f"{attempt.words}, and it gets `{found.word}`: {found.reason}"
+        related = (("decided here", found.at),) if found.at else ()
+        yield replace(_failure(message, attempt.verdict, None), related=related)
 
 
 def _why_it_tests_nothing(cause: str | None, call: Call, role: Role) -> str | None:

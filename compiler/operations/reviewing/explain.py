@@ -5,16 +5,19 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...catalog.selectors import Matcher
+from ...enforce.call import Act
 from ...enforce.verdict import Verdict, verdict
 from ...hosts.registry import assumptions, policy_name
 from ...model.catalog import Word
 from ...model.findings import CannotRun, Finding, Location
-from ...model.host_tools import BASH, HOST_TOOLS, SHELL, with_shell
+from ...model.host_tools import ADD_A_HOST, BASH, HOST_TOOLS, SHELL, WEB, with_shell
 from ...model.policy import ExceptionSpec
-from ...model.words import listing, quote
+from ...model.roles import with_subagents
+from ...model.words import listing, nearest, quote
 from ...proof.graph import Graph
 from ...proof.status import CALLABLE, ToolStatus, exposures, status_of
 from ...proof.subjects import Peers
+from ..acts import Ruling, ruling
 from ..compiling.build import Build
 from ..compiling.compile import surviving_rollbacks
 from ..project import AnyPath, Project, open_project
@@ -31,10 +34,12 @@ class _Explanation(NamedTuple):
 class Explanation(_Explanation):
     """`tools` has those that were asked about, by agent. Their paths start at the agent's role.
 
-    `verdict` is for a call whose arguments were given. `exceptions` are those of these agents.
+    `verdict` is for a call whose arguments were given, and `rulings` for a command line, a path or
+    a URL, by agent. `exceptions` are those of these agents.
     """
 
     verdict: Verdict | None = None
+    rulings: Mapping[str, Ruling] = {}
     exceptions: Sequence[ExceptionSpec] = ()
 
 
@@ -46,20 +51,30 @@ def explain(
     policy: AnyPath | None = None,
     out: AnyPath | None = None,
     arguments: Mapping[str, Any] | None = None,
+    act: Act | None = None,
 ) -> Explanation:
     """What each agent, or one, has once the policy is compiled. It answers if the proof fails."""
     project = open_project(team, policy, out)
-    name = None if agent is None else project.agent(agent).name
+    named = with_subagents(project.agents.values())
+    if agent is not None and agent not in named:
+        help = nearest(agent, named, "`amac explain` lists them")
+        raise CannotRun(f"no such agent {quote(agent)}", help)
     result, graph = _as_compiled(project)
     asked = None if tool is None else _matching(tool, graph)
     tools: dict[str, list[ToolStatus]] = {each: [] for each in project.agents}
-    if name is not None:
-        peers = graph.peers_of[name]
-        tools = {name: statuses(peers, graph, asked and _as_it_has_them(asked, peers, graph))}
+    if agent is not None:
+        peers = graph.named[agent]
+        asked_of_it = asked and _as_it_has_them(asked, peers, graph)
+        tools = {agent: [] if act else statuses(peers, graph, asked_of_it)}
     found = Explanation(result=result, tools=tools)
     found.exceptions = [each for each in project.policy.exceptions if each.agent.text in tools]
-    if name and tool and asked and arguments is not None:
-        found.verdict = _verdict(project, graph.peers_of[name], _one_tool(tool, asked), arguments)
+    if agent and tool and asked and arguments is not None:
+        found.verdict = _verdict(project, graph.named[agent], _one_tool(tool, asked), arguments)
+    if agent and act:
+        its_ruling = ruling(act, graph.named[agent], graph)
+        if its_ruling is None:
+            raise CannotRun(f"{quote(agent)} has no `host`, so that is not known", ADD_A_HOST)
+        found.rulings = {agent: its_ruling}
     return found
 
 
@@ -82,7 +97,7 @@ def _one_tool(selector: str, matched: frozenset[str]) -> str:
 
 
 def _verdict(project: Project, peers: Peers, tool: str, arguments: Mapping[str, Any]) -> Verdict:
-    return verdict(peers.surface, tool, arguments, project.paths.out.parent)
+    return verdict(peers.surface, tool, arguments, project.paths.out.parent, project.toolbox)
 
 
 def who_can(
@@ -95,16 +110,46 @@ def who_can(
     """The agents from which a path leads to a tool, or to any that a glob or set matches."""
     result, graph = _as_compiled(open_project(team, policy, out))
     asked = with_shell(_matching(tool, graph))
-    unknown = [name for name, peers in graph.peers_of.items() if peers.surface.has_unknown_host]
-    if unknown and not asked.isdisjoint([BASH, *HOST_TOOLS]):
-        advice = f"with no `host`, amac cannot know the host's own tools of {listing(unknown)}"
-        result = replace(result, advice=[advice])
+    if not asked.isdisjoint([BASH, *HOST_TOOLS]):
+        result = _with_unknown_hosts(result, graph)
     reached = {
         peers: statuses(peers, graph, _with_asked_shell(asked, peers) & graph.reach(peers))
-        for peers in graph.subjects
+        for peers in set(graph.named.values())
     }
-    tools = {name: reached[peers] for name, peers in graph.peers_of.items() if reached[peers]}
+    tools = {name: reached[peers] for name, peers in graph.named.items() if reached[peers]}
     return Explanation(result=result, tools=tools)
+
+
+def who_can_do(
+    act: Act,
+    *,
+    team: AnyPath | None = None,
+    policy: AnyPath | None = None,
+    out: AnyPath | None = None,
+) -> Explanation:
+    """The agents that are not refused a command line, a path or a URL."""
+    result, graph = _as_compiled(open_project(team, policy, out))
+    by_peers = {peers: ruling(act, peers, graph) for peers in set(graph.named.values())}
+    rulings = {
+        name: each
+        for name, peers in graph.named.items()
+        if (each := by_peers[peers]) and each.word != "refused"
+    }
+    found = Explanation(_with_unknown_hosts(result, graph), tools={name: [] for name in rulings})
+    found.rulings = rulings
+    return found
+
+
+def tools_asked(selector: str, graph: Graph) -> frozenset[str]:
+    """`who-can` lists an agent exactly if it reaches one of these."""
+    tools = with_shell(_matching(selector, graph))
+    return tools | {SHELL} if BASH in tools else tools
+
+
+def _with_unknown_hosts(result: Result, graph: Graph) -> Result:
+    unknown = [name for name, peers in graph.peers_of.items() if peers.surface.has_unknown_host]
+    advice = f"with no `host`, amac cannot know the host's own tools of {listing(unknown)}"
+    return replace(result, advice=[advice]) if unknown else result
 
 
 def _with_asked_shell(tools: frozenset[str], peers: Peers) -> frozenset[str]:
@@ -119,6 +164,9 @@ def statuses(peers: Peers, graph: Graph, tools: Iterable[str] | None = None) -> 
     exposed = exposures(peers, graph)
     if tools is None:
         tools = exposed.keys() | _as_it_has_them(frozenset(peers.role.denies), peers, graph)
+        if peers.surface.hosts and SHELL in tools:
+            # On a host, `bash` is only the graph's name for what the shell can do.
+            tools -= {BASH}
     found = [status_of(tool, exposed.get(tool), peers, graph) for tool in tools]
     return sorted(found, key=lambda status: (_ORDER.index(status.exposure), status.tool))
 
@@ -147,6 +195,9 @@ def _matching(selector: str, graph: Graph) -> frozenset[str]:
     selector = policy_name(selector, toolbox)
     known = set(toolbox.tools).union(*(peers.surface.held for peers in graph.subjects))
     known.difference_update(HOST_TOOLS)
+    if selector == "web" and selector not in known:
+        fetching = [tool.name for tool in toolbox.tools.values() if tool.urls]
+        return toolbox.covers[WEB].union(fetching)
     problems: list[Finding] = []
     found = Matcher(known, toolbox.covers, problems).match(Word(text=selector, at=Location("")))
     if problems:

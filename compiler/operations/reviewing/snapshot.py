@@ -182,7 +182,13 @@ def _as_in_policy(agent: Agent, project: Project | None, with_role: bool) -> Age
     if project is None:
         return agent
     if written := project.agents.get(agent.name):
-        role = written.role if with_role else agent.role
-        return replace(agent, member=written.member, hosts=written.hosts, role=role)
+        return replace(
+            agent,
+            member=written.member,
+            hosts=written.hosts,
+            site=written.site,
+            helpers=written.helpers,
+            role=written.role if with_role else agent.role,
+        )
     needs_a_team = RUNTIMES[agent.runtime].facts.needs_a_team
     return replace(agent, member=needs_a_team and project.team is not None)

@@ -1,14 +1,13 @@
 """What `files`, `web` and `commands` share: each is some lists of patterns."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 
 from ...model import ids
 from ...model.boundaries import BoundaryKey
 from ...model.catalog import Toolbox, Word
 from ...model.findings import Finding
-from ...model.roles import BoundaryStatement, Role
-from ...model.words import printable, quote
+from ...model.roles import BoundaryStatement
+from ...model.words import quote
 from .base import Draft, Entry, Key
 
 Statements = tuple[BoundaryStatement, ...]
@@ -43,11 +42,6 @@ class PatternLists(Key[Statements, _Held]):
 
     def settle(self, draft: Draft) -> Statements:
         return tuple(draft[self])
-
-    def describe(self, role: Role, toolbox: Toolbox) -> Iterator[str]:
-        for key, patterns in role.boundaries:
-            if key.partition(".")[0] == self.name:
-                yield f"{key}: {printable(', '.join(patterns)) or '[]'}"
 
 
 def lists_under(entry: Entry, *keys: BoundaryKey) -> Statements:

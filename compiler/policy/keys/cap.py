@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...model import ids
 from ...model.findings import Finding
 from ...model.policy import Cap
-from ...model.roles import Role
+from ...model.roles import DEFAULT_PROFILE, Role
 from ...model.weakening import ToolMatch, Weakening
 from ...model.words import quote
 from .base import Ceiling, Draft, lowest
@@ -19,9 +19,9 @@ class DirectCap(Ceiling):
         profile = PROFILE.settle(draft)
         own, limit = self.written_in(draft.spec), draft.context.profiles[profile].cap
         if own and limit and own.most > limit.most:
-            message = (
-                f"`cap` can only lower that of profile {quote(profile)}, which is {limit.most}"
-            )
+            message = f"`cap` can be at most {limit.most}"
+            if profile != DEFAULT_PROFILE:
+                message += f", which is that of profile {quote(profile)}"
             yield Finding(
                 rule=ids.CAP, message=message, at=own.at, help=f"use at most {limit.most}"
             )

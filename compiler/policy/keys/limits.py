@@ -106,7 +106,7 @@ def _statement(spec: LimitSpec, context: Context) -> LimitStatement:
         help = "add a lower `at_least`, such as `at_least: 0`"
         context.findings.append(Finding(rule=ids.POLICY, message=message, at=spec.at, help=help))
     tools = frozenset().union(*map(context.selectors.bound, spec.tools))
-    return LimitStatement(tools=tools, arguments=spec.arguments, limits=tuple(limits), at=spec.at)
+    return LimitStatement(tools, spec.arguments, tuple(limits), spec.at, selectors=spec.tools)
 
 
 LIMITS = Limits()
