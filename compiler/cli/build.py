@@ -6,6 +6,7 @@ import click
 
 from .common import (
     FILE,
+    FOLDER,
     examples,
     finish,
     finish_with,
@@ -20,7 +21,7 @@ tracked_option = click.option(
 )
 
 
-@click.command(epilog=examples("compile --team equipo.json", "compile --force --agent demo-author"))
+@click.command(epilog=examples("compile", "compile --force --agent coder"))
 @project_options
 @click.option("--force", is_flag=True, help="Overwrite edited artifacts, and end rollbacks.")
 @click.option(
@@ -40,7 +41,7 @@ tracked_option = click.option(
 def compile(form: str, **options: Any) -> None:
     """Prove every agent's artifact, and write it.
 
-    If anything fails, nothing is written. With no policy, the team gets the built-in roles.
+    If anything fails, nothing is written.
     """
     from ..operations.compiling.compile import compile_team
 
@@ -48,26 +49,45 @@ def compile(form: str, **options: Any) -> None:
     finish_with(result, form, with_table=bool(result.states))
 
 
-@click.command(epilog=examples("check --strict", "check --format sarif > amac.sarif"))
+@click.command(
+    epilog=examples(
+        "check --strict",
+        "check --baseline baseline.yaml repos/*",
+        "check --format sarif > amac.sarif",
+    )
+)
+@click.argument("folders", metavar="[FOLDER]...", nargs=-1, type=FOLDER)
+@click.option("--baseline", type=FILE, help="Also hold every agent to this file's safeguards.")
 @project_options
 @strict_option
 @tracked_option
 @format_option("sarif", "github")
 @guarded
-def check(form: str, **options: Any) -> None:
+def check(form: str, folders: tuple[str, ...], baseline: str | None, **options: Any) -> None:
     """Prove the checked-in artifacts, and write nothing.
 
     Also finds artifacts that are stale, edited, missing, orphaned or rolled back.
     """
     from ..operations.compiling.check import check
 
-    result = check(**options)
-    finish_with(result, form, with_table=False, with_assumptions=False)
+    if not folders and baseline is None:
+        finish_with(check(**options), form, with_table=False, with_assumptions=False)
+    if folders and any(options[name] for name in ("team", "policy", "out")):
+        raise click.UsageError("give FOLDER, or --policy, --team and --out, but not both")
+
+    from ..operations.compiling.check_folders import check_folders
+    from ..render.as_json import dumps
+    from ..render.folders import folders_json, folders_text, joined
+
+    checked = check_folders(folders, baseline, **options)
+    result = joined(checked)
+    if form not in ("text", "json"):
+        finish_with(result, form)
+    text = folders_text(checked) if form == "text" else dumps(folders_json(checked))
+    finish(text, int(not result.ok))
 
 
-@click.command(
-    epilog=examples("validate .pi/herramientas.json", "validate amac.yaml catalogs/*.yaml")
-)
+@click.command(epilog=examples("validate amac.yaml catalogs/*.yaml"))
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @click.option(
     "--kind",
@@ -79,9 +99,9 @@ def check(form: str, **options: Any) -> None:
 @format_option("sarif", "github")
 @guarded
 def validate(form: str, **options: Any) -> None:
-    """Check single files, with no team.
+    """Check single files, such as a policy or a catalog.
 
-    Takes policies, catalogs, and the three JSON files that the adapter reads.
+    It proves nothing, and needs no artifacts.
     """
     from ..operations.compiling.validate import validate
 

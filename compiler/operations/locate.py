@@ -39,6 +39,18 @@ def locate(team: AnyPath | None, policy: AnyPath | None, out: AnyPath | None) ->
     return Paths(team=team_file, policy=policy_file, out=out_folder, root=root)
 
 
+def locate_in(folder: Path) -> Paths:
+    """The project in one folder, whatever the working folder and the environment name."""
+    team = folder / TEAM_FILE.name if os.path.lexists(folder / TEAM_FILE.name) else None
+    policy = _usual_policy_file(folder)
+    if team is None and policy is None:
+        message, help = "there is no `amac.yaml` here", "run `amac init` there, or leave it out"
+        raise BadInput(
+            Finding(rule=ids.POLICY, message=message, at=Location(shown(folder)), help=help)
+        )
+    return Paths(team, policy, out=Path(os.path.abspath(folder / "artifacts")), root=folder)
+
+
 def _usual_team_file(policy_file: Path | None) -> Path | None:
     if os.path.lexists(TEAM_FILE.name):
         return Path(TEAM_FILE.name)
