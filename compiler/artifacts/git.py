@@ -104,7 +104,8 @@ def repository_root(folder: Path) -> Path | None:
     """Finds the top without git, which a CI container may lack."""
     resolved = folder.resolve()
     for each in (resolved, *resolved.parents):
-        if os.path.lexists(each / ".git"):
+        # A sandbox can leave an empty folder of that name.
+        if (each / ".git").is_file() or os.path.lexists(each / ".git/HEAD"):
             return each
     return None
 

@@ -34,8 +34,7 @@ class History:
         from pathspec import GitIgnoreSpec
 
         top = repository_root(body)
-        # A folder of that name with no index in it tracks nothing.
-        if top is None or ((top / ".git").is_dir() and not (top / ".git/index").exists()):
+        if top is None:
             return []
         place = place_of(pattern)
         root = {".": body, "~": Path.home().resolve(), "/": Path("/")}[place.root]
