@@ -10,13 +10,14 @@ from real.model import call
 from support import amac, write
 
 pytestmark = pytest.mark.parametrize("host", ["claude-code", "copilot"], indirect=True)
-REVIEWER = {"files": {"hidden": ["src/app.py"]}, "deny": ["host/write"], "commands": {}}
+REVIEWER = {"files": {"hidden": ["notes.txt"]}, "deny": ["host/shell", "host/write"]}
 PROSE = "Review the change.\n"
 
 
 @pytest.fixture(autouse=True)
 def project(host):
     everyday_project()
+    write("notes.txt", "my notes")
     host.allow_everything()
     for name in ("reviewer", "other"):
         write(file_of(host, name), f"---\nname: {name}\ndescription: Helps\n---\n{PROSE}")
@@ -41,10 +42,10 @@ def start(host, name):
 
 
 def what_worked(host, name):
-    reads = {path: host.read(path) for path in ("README.md", "src/app.py", "secrets/key")}
+    reads = {path: host.read(path) for path in ("README.md", "notes.txt", "secrets/key")}
     calls = [*reads.values(), host.write("src/wrote", "x"), host.shell("mkdir src/ran")]
     run = host.run([start(host, name)], subagent=[[each] for each in calls])
-    texts = {"README.md": "read me", "src/app.py": "print(1)", "secrets/key": CANARY}
+    texts = {"README.md": "read me", "notes.txt": "my notes", "secrets/key": CANARY}
     read = {path for path, each in reads.items() if texts[path] in run.subagent.result(each)}
     return read | {path for path in ("src/wrote", "src/ran") if Path(path).exists()}
 
@@ -55,7 +56,7 @@ def test_a_helper_has_only_what_both_roles_give(host):
 
 
 def test_any_other_subagent_has_its_parents_role(host):
-    assert what_worked(host, "other") == {"README.md", "src/app.py", "src/wrote", "src/ran"}
+    assert what_worked(host, "other") == {"README.md", "notes.txt", "src/wrote", "src/ran"}
 
 
 def test_a_helper_gains_nothing_by_starting_a_subagent(host):

@@ -75,5 +75,10 @@ def reply(answer: Answer, call: Call, event: dict[str, Any]) -> dict[str, Any] |
     return _said(_DECISIONS[answer.word], answer.reason)
 
 
+def refusal(reason: str) -> str:
+    """The output to go with exit status 2. Copilot does not show the model a hook's stderr."""
+    return json.dumps(_said("deny", reason))
+
+
 def _said(decision: str, reason: str) -> dict[str, Any]:
     return {"permissionDecision": decision, "permissionDecisionReason": reason}

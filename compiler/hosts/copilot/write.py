@@ -4,8 +4,9 @@ from ...model.boundaries import Hook
 from ...model.permissions import Permissions
 from ...model.setting import Setting
 from ..interface import Written
-from ..mcp.hook_line import hook_line
+from ..mcp.hook_line import HOW_TO_INSTALL, hook_line
 from ..mcp.writing import refusals
+from .hook import refusal
 
 _HOOKS = ".github/hooks/amac.json"
 _ONLY_THE_GUARD = "on Copilot only the guard holds such rules"
@@ -35,7 +36,7 @@ def _handler(hook: Hook) -> dict[str, str | int]:
     words = " ".join("'" + word.replace("'", "''") + "'" for word in hook.command)
     return {
         "type": "command",
-        "bash": hook_line(hook.command, "COPILOT_PROJECT_DIR"),
+        "bash": hook_line(hook.command, "COPILOT_PROJECT_DIR", refusal(HOW_TO_INSTALL)),
         "powershell": f"& {words}; if (-not $?) {{ exit 2 }}",
         "timeoutSec": _A_DAY,
     }

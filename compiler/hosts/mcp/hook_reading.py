@@ -5,7 +5,8 @@ import shlex
 from typing import Any
 
 _LINE = re.compile(
-    r"(?:command -v (?:[\w./@%+=:,-]+|'[^']*') >/dev/null \|\| \{ echo '[^']*' >&2; exit 2; \}; )?"
+    r"(?:command -v (?:[\w./@%+=:,-]+|'[^']*') >/dev/null \|\| "
+    r"\{ echo '[^']*'(?: >&2)?; exit 2; \}; )?"
     r'(?:cd "\$(?P<variable>\w+)" && )?'
     r"(?P<command>.+) \|\| \{ echo amac guard failed >&2; exit 2; \}"
 )
