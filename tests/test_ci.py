@@ -101,7 +101,7 @@ def test_an_ignored_or_only_announced_artifact_is_untracked(in_a_subfolder):
 
 def test_tracked_needs_a_repository(compiled):
     assert "not a git repository" in amac("check", "--tracked", code=2)
-    Path(".git").mkdir()
+    write(".git/HEAD", "")
     assert "git refuses: not a git repository" in amac("check", "--tracked", code=2)
 
 

@@ -216,7 +216,7 @@ def test_trusted_grants_nothing_is_inherited_and_is_shown_everywhere():
     write_policy(roles, {"a": {"role": "r", **ON_A_HOST}})
     line = "trusted: `git_show`, `host/read`, `host/write` can go round the safeguards of `a`"
     for command in ("compile", "check"):
-        assert f"hold for 1 agent\n{line}\n" in amac(command)
+        assert f"holds for 1 agent\n{line}\n" in amac(command)
     described = agent(amac_json("check"), "a")
     assert described["trusted"] == ["git_show", "host/read", "host/write"]
     assert described["on_demand"] == ["fs_read"]

@@ -1,8 +1,9 @@
 """`sets`, `never_all` and `no_flow`: what may not meet in one agent, or get from one to another."""
 
 import pytest
+import yaml
 
-from support import amac, amac_json, edit, errors, policy, read_json, rules, write
+from support import ROOT, amac, amac_json, edit, errors, policy, read_json, rules, write
 
 NO_FLOW = {"name": "pages never steer a commit", "no_flow": {"from": "fetch", "to": "git_commit"}}
 PATH = ["fetch", "researcher", "mem_create", "memory", "mem_read", "coder", "git_commit"]
@@ -203,3 +204,24 @@ def test_a_set_grants_only_ordinary_tools_and_a_users_catalog_keeps_its_name():
     sets = "sets: {mixed: [cb_agent_*, host/read]}\ncatalogs: [host.yaml]\n"
     policy(sets + "roles: {r: {allow: policy/mixed}}\nagents: {a: {role: r, runtime: mcp}}")
     assert amac_json("compile")["agents"][0]["on_demand"] == ["cb_agent_liveness", "h_look"]
+
+
+def test_agentmemory_carries_data_unless_no_address_can_be_handed_to_it():
+    def compile_with(*catalogs, code):
+        roles = {
+            "a": {"allow": ["fetch", "memory_save"]},
+            "b": {"allow": ["memory_recall", "git_commit"]},
+        }
+        agents = {name: {"role": name, "runtime": "mcp"} for name in roles}
+        fields = {"catalogs": ["web.yaml", "git.yaml", *catalogs], "roles": roles, "agents": agents}
+        write("amac.yaml", {"version": 1, **fields, "rules": [NO_FLOW]})
+        return amac_json("compile", code=code)
+
+    [error] = errors(compile_with(code=1))
+    assert "set `AGENTMEMORY_URL: 'off'`" in error["help"]
+    server = yaml.safe_load((ROOT / "catalogs/agentmemory.yaml").read_text())["server"]
+    server["env"] = {"AGENTMEMORY_URL": "off"}
+    write("own.yaml", {"version": 1, "catalog": "agentmemory", "server": server})
+    compile_with("own.yaml", code=0)
+    env = read_json("artifacts/a/gateway.json")["servers"]["agentmemory"]["env"]
+    assert env["AGENTMEMORY_URL"] == "off"

@@ -60,7 +60,7 @@ def read_guard(
 ) -> tuple[GuardText | None, list[Finding]]:
     """What the file says, if there is one that can be used, and what is wrong with it.
 
-    `settings_files` are those in the body that start the guard.
+    `settings_files` are those in the body that hold the hosts to the role.
     """
     if GUARD not in files:
         return None, []
@@ -116,7 +116,7 @@ def under_rules(
     """The surface with what one role's rules leave of its hosts' own tools."""
     guard = Guard(data=text.data, body=text.body, boundaries=rules.boundaries, hosts=tuple(hosts))
     work = surface.shell_work & shell_work(guard, toolbox)
-    accesses = set()
+    accesses: set[Access] = set()
     for access in surface.accesses:
         accesses.update(_as_guarded(access, rules, guard, DONE_BY_A_SHELL - work))
     return replace(surface, accesses=frozenset(accesses), guard=guard, shell_work=work)

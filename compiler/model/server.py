@@ -71,6 +71,11 @@ def fallbacks(server: Server) -> dict[str, str]:
     return {}
 
 
+def may_share_memory(server: Server) -> bool:
+    """Whether agentmemory has, or can be handed, the address of a server that keeps all memories."""
+    return server.get("env", {}).get("AGENTMEMORY_URL", "off") not in ("", "off")
+
+
 def rewritten(value: Any, change: Callable[[str], str]) -> Any:
     """The settings with each text changed, and their keys in order."""
     if isinstance(value, str):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..catalog.identity import programs, same_server
-from ..model.host_tools import HOST_TOOLS
+from ..model.host_tools import BASH, DONE_BY_A_SHELL, HOST_TOOLS
 from ..model.server import AGENT_KEY, STORE, Server, server_texts, variables_in
 from ..model.words import listing, quote
 from .boundaries.lines import has_commands
@@ -14,7 +14,14 @@ from .graph import Graph
 
 def general_assumptions(graph: Graph) -> list[str]:
     lines = [*_other_servers(graph), *_undescribed_servers(graph)]
-    return [*lines, *_terms(graph), *_file_servers(graph), *_flows(graph), *_catalogs(graph)]
+    return [
+        *lines,
+        *_terms(graph),
+        *_commands(graph),
+        *_file_servers(graph),
+        *_flows(graph),
+        *_catalogs(graph),
+    ]
 
 
 def _catalogs(graph: Graph) -> Iterator[str]:
@@ -26,6 +33,18 @@ def _catalogs(graph: Graph) -> Iterator[str]:
             "the catalogs match what is installed, so each tool does what they say and no more; "
             "each server's own permissions remain the security boundary"
         )
+
+
+def _commands(graph: Graph) -> Iterator[str]:
+    """Names the agents whose shell is not counted as a way to something that matters to them."""
+    names = []
+    for peers in graph.subjects:
+        spared = DONE_BY_A_SHELL - graph.shell_work(peers)
+        about = [peers.role.denies, *(entry for rule in peers.rules for entry in rule.entries)]
+        if BASH in graph.reach(peers) and not all(map(spared.isdisjoint, about)):
+            names += graph.agents_of(peers)
+    if names:
+        yield f"what a person agrees to run is not counted against a rule, for {listing(names, 4)}"
 
 
 def _terms(graph: Graph) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..model.host_tools import HOST_TOOLS
 from ..model.roles import Rule
+from ..model.server import may_share_memory
 from ..model.surface import Names
 from ..model.words import listing, quote
 from .flows import Cut, Flows, Step
@@ -32,8 +33,9 @@ def for_never_all(peers: Peers, reached: Sequence[Names], graph: Graph) -> str:
 
 def for_no_flow(rule: Rule, way: Sequence[Step], flows: Flows, graph: Graph) -> str:
     """Words the smallest changes, of those that close every way to the last agent."""
-    sources, sinks = rule.entries
-    last = way[-1].peers
+    sources, sinks = rule.matched
+    first, last = way[0].peers, way[-1].peers
+    sinks = graph.with_shell(last, sinks)
     options: list[_Option] = []
 
     def closes(cut: Cut) -> bool:
@@ -43,7 +45,7 @@ def for_no_flow(rule: Rule, way: Sequence[Step], flows: Flows, graph: Graph) -> 
         if closes(Cut(peers=peers, tools=tools)):
             yield from _removing(peers, graph.holders(peers, tools))
 
-    options += removing(way[0].peers, graph.reach(way[0].peers) & sources)
+    options += removing(first, graph.reach(first) & graph.with_shell(first, sources))
     for writer, reader in pairwise(way):
         assert writer.server is not None
         if closes(Cut(server=writer.server)):
@@ -56,7 +58,10 @@ def for_no_flow(rule: Rule, way: Sequence[Step], flows: Flows, graph: Graph) -> 
 
 def _making_private(name: str, graph: Graph) -> Iterator[_Option]:
     server = graph.toolbox.catalogs[name].server
-    if server and "command" in server:
+    if server and may_share_memory(server):
+        words = f"set `AGENTMEMORY_URL: 'off'` under `server.env` in a catalog named {quote(name)}"
+        yield _Option(size=1, words=words)
+    elif server and "command" in server:
         words = f"give each agent its own store in catalog {quote(name)}, with `${{AMAC_STORE}}`"
         yield _Option(size=1, words=words)
 

@@ -9,7 +9,7 @@ import networkx as nx
 from ..model import ids
 from ..model.catalog import Toolbox
 from ..model.findings import THE_AGENT, Finding, Location
-from ..model.server import STORE, uses
+from ..model.server import STORE, may_share_memory, uses
 from ..model.surface import Names
 from ..model.words import quote
 from .blame import opening_line
@@ -71,7 +71,8 @@ def _carries_nothing(name: str, toolbox: Toolbox) -> bool:
     """Whether a server is stateless, or runs on this machine with a store for each agent."""
     catalog = toolbox.catalogs[name]
     server = catalog.server or {}
-    return catalog.stateless or ("command" in server and uses(server, STORE))
+    is_private = "command" in server and uses(server, STORE) and not may_share_memory(server)
+    return catalog.stateless or is_private
 
 
 class Flows:
@@ -108,7 +109,7 @@ class Flows:
         return self._found[sources]
 
     def _getting(self, peers: Peers, sources: Names) -> Names:
-        return self._graph.reach(peers) & sources
+        return self._graph.reach(peers) & self._graph.with_shell(peers, sources)
 
     def _writing(self, peers: Peers) -> Iterator[tuple[Carrier, str, Names]]:
         """Each carrier that the agents use, its name in a path, and their tools that write to it."""

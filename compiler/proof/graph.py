@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import networkx as nx
 
 from ..model.catalog import Toolbox
+from ..model.host_tools import BASH, DONE_BY_A_SHELL, SHELL
 from ..model.roles import Agent, Rule, Statement
 from ..model.surface import Names
 from .helpers import helpers_of, subagents_of
@@ -195,6 +196,19 @@ class Graph:
                 *(self.from_tool(start, tool) for tool in held)
             )
         return self._unasked[start]
+
+    def shell_work(self, peers: Peers) -> Names:
+        """The kinds whose work a shell can do for the agents. Only their own is held to `commands`."""
+        work = peers.surface.shell_work
+        if work == DONE_BY_A_SHELL:
+            return work
+        own = self.toolbox.covers.get(SHELL, frozenset())
+        is_held = self.holders(peers, frozenset([BASH]), unasked=True) <= own
+        return work if is_held else DONE_BY_A_SHELL
+
+    def with_shell(self, peers: Peers, tools: Names) -> Names:
+        """Some tools, and `bash` too if a shell can do the work of any of them for the agents."""
+        return tools if tools.isdisjoint(self.shell_work(peers)) else tools | {BASH}
 
     def holders(self, peers: Peers, tools: Names, unasked: bool = False) -> Names:
         """The agents' own tools from which a path leads to any of these."""

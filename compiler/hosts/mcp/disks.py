@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...formats.config import parse_config
+from ...formats.rules_file import rules_text
 from ...formats.text import BOM, read_bytes, shown
 from ...model import ids
 from ...model.findings import BadInput, Finding, Location
@@ -67,7 +68,7 @@ class PlannedDisk:
 
 
 def config_text(file: Path, settings: Iterable[Setting], document: dict[str, Any]) -> str:
-    """Puts settings into a document, and gives it as JSON or TOML with no regard for its layout."""
+    """Puts settings into a document, and gives it in the file's format with no regard for its layout."""
     for setting in settings:
         *outer_keys, key = setting.key
         section = document
@@ -81,6 +82,8 @@ def config_text(file: Path, settings: Iterable[Setting], document: dict[str, Any
             section[key].append(setting.value)
         else:
             section[key] = [setting.value]
+    if file.suffix == ".rules":
+        return rules_text(document)
     if file.suffix != ".toml":
         return json.dumps(document)
     import tomlkit

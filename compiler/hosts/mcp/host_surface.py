@@ -17,13 +17,13 @@ from .coding_hosts import hosts_of
 from .facts import HOSTS
 from .helper_surface import helper_surface
 from .host_settings import is_own_hook
-from .host_trial import as_compiled, hook_files, try_plan
+from .host_trial import as_compiled, settings_files, try_plan
 from .host_wanted import can_write
 
 
 def with_host_tools(surface: Surface, agent: Agent, files: Files, toolbox: Toolbox) -> Surface:
     """The surface that the agent would have with nothing but its artifact's settings."""
-    text, findings = read_guard(files, agent, toolbox, hook_files(agent))
+    text, findings = read_guard(files, agent, toolbox, settings_files(agent, toolbox))
     by_host = {}
     faults: list[str] = []
     for name, _ in hosts_of(agent):

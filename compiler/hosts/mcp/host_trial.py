@@ -15,8 +15,9 @@ from ...model.words import quote
 from ..guard_parse import GuardText
 from .coding_hosts import guard_command, host_named, hosts_of, settings_for_every_kind
 from .disks import PlannedDisk
+from .fit import fit_of
 from .host_plan import plan_for
-from .host_wanted import needs_hook, wanted_on
+from .host_wanted import wanted_on
 
 # An artifact is the same for any body.
 _ANY_BODY = Path("/<body>")
@@ -50,9 +51,11 @@ def as_compiled(name: str, agent: Agent, toolbox: Toolbox) -> Permissions:
     return _read(name, tuple(host_named(name).write(wanted_on(name, agent, toolbox)).settings))
 
 
-def hook_files(agent: Agent) -> set[str]:
-    hooked = [name for name, _ in hosts_of(agent) if needs_hook(name, agent)]
-    return {setting.file for name in hooked for setting in _hook_settings(name)}
+def settings_files(agent: Agent, toolbox: Toolbox) -> Iterator[str]:
+    """The files in the body that `apply` writes for the agent's hosts."""
+    for name, host in hosts_of(agent):
+        yield fit_of(name).file
+        yield from {each.file for each in host.write(wanted_on(name, agent, toolbox)).settings}
 
 
 def _hook_settings(name: str) -> Sequence[Setting]:

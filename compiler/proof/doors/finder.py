@@ -1,6 +1,6 @@
 """Finds which of some agents' tools are another way to what a safeguard protects."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -111,7 +111,7 @@ class DoorFinder:
 
     def _ways_to(self, what: Protected, peers: Peers) -> Names:
         """The tools of the agents' host and servers that would be doors, were they held with no limit."""
-        kinds = set(self._host_kinds_to(what))
+        kinds = set(self._host_kinds_to(what, self._graph.shell_work(peers)))
         of_host = frozenset(tool for tool, kind in self._kind_of.items() if kind in kinds)
         if what.kind in ("call", "program"):
             return of_host
@@ -139,16 +139,15 @@ class DoorFinder:
         # A tool that is given no path, such as a search, may well use the whole folder.
         return _is_by_folder(what) or bool(tool.paths or tool.roots) or self.works_on_files(tool)
 
-    def _host_kinds_to(self, what: Protected) -> Iterator[str]:
+    def _host_kinds_to(self, what: Protected, shell_work: Names) -> list[str]:
+        kinds = []
         if what.kind == "web":
-            yield from (host_tools.SHELL, host_tools.WEB)
-        elif what.kind == "program":
-            yield host_tools.SHELL
+            kinds = [host_tools.WEB]
         elif self._is_on_disk(what):
-            yield host_tools.SHELL
-            for kind, effect in HOST_EFFECTS.items():
-                if _is_as_bad([effect], what.effect):
-                    yield kind
+            kinds = [kind for kind, its in HOST_EFFECTS.items() if _is_as_bad([its], what.effect)]
+        if what.kind == "program" or not shell_work.isdisjoint(kinds):
+            kinds.append(host_tools.SHELL)
+        return kinds
 
     def _is_on_disk(self, what: Protected) -> bool:
         if what.kind not in ("files", "repository"):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from ...artifacts.git import repository_root
 from ...model.limits import ABOUT_PATHS, Limit
 from ...model.server import Server
 
@@ -34,12 +35,7 @@ class Folders(NamedTuple):
 
     def with_their_repositories(self) -> "Folders":
         """Git works on the whole repository, in whichever of its folders it is started."""
-        tops = set()
-        for path in map(Path, self.paths):
-            repositories = (
-                each for each in (path, *path.parents) if os.path.lexists(each / ".git")
-            )
-            tops.add(str(next(repositories, path)))
+        tops = {str(repository_root(Path(path)) or path) for path in self.paths}
         return Folders(tuple(sorted(tops)))
 
     def within(self, other: "Folders") -> bool:

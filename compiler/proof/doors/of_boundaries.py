@@ -9,6 +9,7 @@ from ...model.boundaries import Boundary, Guard, Guarding
 from ...model.catalog import Tool
 from ...model.findings import Finding, Location
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
+from ...model.server import is_local
 from ...model.surface import Names
 from ...model.words import listing, quote
 from ..boundaries.held import is_sealed
@@ -48,6 +49,14 @@ def doors_round_boundaries(peers: Peers, graph: Graph) -> Names:
         return frozenset()
     doors = _Doors(peers, guard, graph)
     return frozenset([SHELL] if any(doors.through_history()) else []).union(*doors.unjudged())
+
+
+def programs_round_boundaries(peers: Peers, graph: Graph) -> list[str]:
+    """The entries of `commands.allow` that are doors."""
+    guard = peers.surface.guard
+    if guard and any(_Doors(peers, guard, graph).through_programs()):
+        return untrusted_programs(peers.role.boundaries, graph.toolbox)
+    return []
 
 
 class _Doors:
@@ -109,7 +118,11 @@ class _Doors:
             way = (
                 f"with {listing(tools, 6)}, whose calls the guard cannot judge{self._unseen(tools)}"
             )
-            yield self._finding(statements, way, "deny them, or put them under `ask`", tools)
+            help = "deny them, or put them under `ask`"
+            known = filter(None, map(self._toolbox.tools.get, tools))
+            if any(tool.on_server and tool.arguments is None for tool in known):
+                help = f"run `amac catalog import`, which lists a tool's arguments; or {help}"
+            yield self._finding(statements, way, help, tools)
 
     def _unjudged(self, statement: Boundary, host: Guarding) -> Iterator[str]:
         kinds = (SHELL, AGENTS, *_KINDS.get(statement.key, ()))
@@ -134,12 +147,14 @@ class _Doors:
         kinds = _KINDS.get(statement.key, ())
         if not (tool.on_server and kinds):
             return False
+        # Where the catalog does not name a tool's arguments, any of them may be a URL or a path.
+        is_unknown = tool.arguments is None and not any(tool.places.values())
         if WEB in kinds:
-            return bool(tool.urls)
+            return bool(tool.urls) or is_unknown
         if READ not in kinds and tool.effects == {"read"}:
             return False
-        is_file_server = self._toolbox.catalogs[tool.catalog].is_file_server
-        if not (is_file_server or self._finder.works_on_files(tool)):
+        catalog = self._toolbox.catalogs[tool.catalog]
+        if not (catalog.is_file_server or (is_unknown and is_local(catalog.server or {}))):
             return False
         if statement.key in ONLY_HERE:
             return True

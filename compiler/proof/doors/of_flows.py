@@ -77,7 +77,7 @@ class FlowsThroughDoors(Flows):
             for name in self._graph.from_tool(peers, held):
                 if folders := self._folders_used(name, peers):
                     tools_in[folders].add(held)
-                    if self._writes(name):
+                    if self._writes(name, peers):
                         writing_in[folders].add(held)
         return {
             folders: Use(tools=frozenset(tools), writing=frozenset(writing_in[folders]))
@@ -101,19 +101,21 @@ class FlowsThroughDoors(Flows):
                 paths.update(self._finder.real(under[argument]).values)
         return Folders(tuple(sorted(paths))) if paths else whole
 
-    def _writes(self, name: str) -> bool:
+    def _writes(self, name: str, peers: Peers) -> bool:
+        if self._finder.host_kind(name) == host_tools.SHELL:
+            return host_tools.WRITE in self._graph.shell_work(peers)
         tool = self._graph.toolbox.tools.get(name)
         return tool.effects != {"read"} if tool else name != host_tools.READ
 
 
 def check(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
     """Reports a way through a door, for agents that do not break the rule outright."""
-    sources, sinks = rule.entries
+    sources, sinks = rule.matched
     flows = graph.once(FlowsThroughDoors)
     way = flows.from_tools(sources).get(peers)
     if way is None:
         return
-    reached = graph.unasked_reach(peers) & sinks
+    reached = graph.unasked_reach(peers) & graph.with_shell(peers, sinks)
     ends = reached or flows.doors_to(sinks, peers)
     if not ends:
         return

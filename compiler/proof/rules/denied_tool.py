@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...model import ids
 from ...model.findings import ARTIFACT, Finding
-from ...model.host_tools import BASH, DONE_BY_A_SHELL, SHELL
+from ...model.host_tools import BASH, SHELL
 from ...model.words import listing, quote
 from ..blame import along_way
 from ..graph import Graph
@@ -29,7 +29,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
 def _done_by_a_shell(peers: Peers, graph: Graph) -> Iterator[Finding]:
     """Reports a shell within reach of a role that denies the host's file or web tools."""
     reach, denies = graph.reach(peers), peers.role.denies
-    kinds = DONE_BY_A_SHELL.intersection(denies) - reach
+    kinds = graph.shell_work(peers).intersection(denies) - reach
     if BASH in reach and BASH not in denies and kinds:
         denial = denies[min(kinds)]
         message = f"can reach `{BASH}`, which does the work of {listing(kinds)}, "

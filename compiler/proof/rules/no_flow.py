@@ -14,8 +14,8 @@ from ..subjects import Peers
 
 
 def broken(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
-    sources, sinks = rule.entries
-    reached = graph.unasked_reach(peers) & sinks
+    sources, sinks = rule.matched
+    reached = graph.unasked_reach(peers) & graph.with_shell(peers, sinks)
     flows = graph.once(Flows)
     way = flows.from_tools(sources).get(peers)
     if way is None or not reached:
