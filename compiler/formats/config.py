@@ -31,7 +31,9 @@ def parse_config(data: bytes | None, file: str, comments: bool = False) -> Any:
 
 
 def parse_strictly(data: bytes | None, file: str, comments: bool) -> Any:
-    """The same, but a trailing comma is always an error, as it is to the hosts."""
+    """The same, but a trailing comma is an error, as it is to every host but VS Code."""
+    if "/.vscode/" in f"/{file}":
+        return parse_config(data, file, comments=True)
     if comments and not is_toml(file):
         return _parse_json(comments_blanked(decode(data or b"", file)), file)
     return parse_config(data, file)

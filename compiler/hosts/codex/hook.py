@@ -71,7 +71,7 @@ def _sandbox_of_folder_above() -> str | None:
     if folder == start:
         return None
     with open(os.path.join(folder, ".codex/config.toml"), "rb") as config:
-        return folder if b"default_permissions" in config.read() else None
+        return folder if b"permissions.amac" in config.read() else None
 
 
 def _denial(reason: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from .write import RULES_FILE, write
 __all__ = ["HABITS", "config_files", "read", "write"]
 
 HABITS = Habits(
-    assumes="it trusts the agent's folder, and no flag such as `-c`, `--sandbox` or `--yolo` overrides them",
+    assumes="it trusts the agent's folder, and no flag such as `-c`, `--ignore-rules` or `--yolo` overrides them",
     own_files=(RULES_FILE,),
     runs_guard=True,
 )

@@ -26,8 +26,7 @@ _DEFAULT_TIME_OUT = 600
 # A time-out lets the call run, so it must be well past the guard's own.
 _SHORTEST_TIME_OUT = 60
 _UNTIL_TRUSTED = (
-    "skips the guard until you trust its hook: only the sandbox and the rules on a command's first "
-    "words hold until then, so an unlisted command runs unasked"
+    "codex skips the guard, and so runs unlisted commands unasked, until you trust its hook"
 )
 _HANDLER = {
     "type!": {"command", "mcp_tool", "prompt", "agent"},

@@ -11,7 +11,7 @@ from ..mcp.reading import Config, value_in
 from .mounts import Mounts
 
 _BODY = ":workspace_roots"
-_TEMPORARY = (":tmpdir", ":slash_tmp")
+_TEMPORARY = (":tmpdir", ":slash_tmp", "//var/tmp")
 _BUILT_IN: dict[str, dict[str, Any]] = {
     ":read-only": {"filesystem": {":root": "read"}},
     ":workspace": {"filesystem": {":root": "read", _BODY: {".": "write"}}},
@@ -19,8 +19,7 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
 # Codex looks for a glob's files down to this depth, if it is given one.
 _DEEP_ENOUGH = 256
 _RENAMED_FOLDER = (
-    "lets a program rename a writable folder that a hidden name matches below the top, "
-    "and then read it"
+    "codex lets a program create a hidden name below the top, or rename a folder there that has one"
 )
 
 
@@ -37,6 +36,9 @@ def with_sandbox(
         message = "has a sandbox that codex cannot start in a linked worktree or a submodule, "
         message += "so it runs no command"
         gaps.append(Gap(layers[0].finding(message, "use a clone instead"), undoes_sandbox=True))
+    if real_folder and real_folder.resolve().is_relative_to(Path("/var/tmp").resolve()):
+        message = "works below `/var/tmp`, where any program in the sandbox of codex can move it"
+        gaps.append(Gap(layers[0].finding(message, "move the project"), undoes_sandbox=True))
     hides_names = any("**/" in path for path in entries) and "write" in entries.values()
     lets_through = (_RENAMED_FOLDER,) if hides_names else ()
     return replace(permissions, sandbox=sandbox, lets_through=lets_through, gaps=tuple(gaps))
@@ -94,8 +96,8 @@ def _merged(weaker: Any, stronger: Any) -> Any:
 
 def _sandbox_of(profile: dict[str, Any], layers: Sequence[Config]) -> Sandbox | None:
     """None while no path is denied, since an `allow` rule then runs its command outside."""
-    entries = [(path, access) for path, access in _entries(profile) if path not in _TEMPORARY]
-    writable = [path for path, access in entries if access == "write"]
+    entries = list(_entries(profile))
+    writable = [path for path, access in entries if access == "write" and path not in _TEMPORARY]
     if any(path.startswith(":") for path in writable):
         return None
     if not any(access == "deny" for _, access in entries):

@@ -16,6 +16,8 @@ from typing import Any
 from ...model.boundaries import Boundary
 from ...model.limits import is_on_host
 
+# Not `/tmp`, where people try projects out: a program could move one that lies there.
+TEMPORARY = "/var/tmp"
 _BODY = Place(".")
 _GIT = Place(".git")
 _WILDCARD = re.compile(r"[*?[\\]")
@@ -52,7 +54,7 @@ class Profile:
         entries = {str(place): access for place, access in sorted(self.access.items())}
         entries |= dict.fromkeys(self._globs, "deny")
         outside = {path: access for path, access in entries.items() if _is_outside(path)}
-        temporary = {":tmpdir": "write", ":slash_tmp": "write"} if self._writes else {}
+        temporary = {TEMPORARY: "write"} if self._writes else {}
         return {
             "glob_scan_max_depth": _ANY_DEPTH,
             ":root": "read",

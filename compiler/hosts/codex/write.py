@@ -12,7 +12,7 @@ from ...model.setting import Key, Setting
 from ..interface import Refusal, Written
 from ..mcp.hook_line import hook_line
 from ..mcp.writing import refusals
-from .sandbox import Profile
+from .sandbox import TEMPORARY, Profile
 
 RULES_FILE = ".codex/rules/amac.rules"
 _CONFIG = ".codex/config.toml"
@@ -46,7 +46,7 @@ _NO_NETWORK = (
 )
 _UNATTENDED = (
     "for an unattended run, `codex exec` needs the folder trusted, "
-    "and cancels calls that are not marked read-only unless you approve them"
+    "and refuses what it would ask about"
 )
 
 
@@ -105,6 +105,7 @@ def _sandbox_switches(profile: Profile) -> dict[Key, Any]:
         # Otherwise a model may answer in the person's place.
         ("approvals_reviewer",): "user",
         ("permissions", "amac", "filesystem"): profile.filesystem(),
+        ("shell_environment_policy", "set", "TMPDIR"): TEMPORARY,
     }
     if network := profile.network():
         switches["permissions", "amac", "network"] = network

@@ -18,7 +18,8 @@ def obstacle_to_asking(tool: str, arguments: dict[str, Any], marked: dict[str, A
     applies them to each part of a command line.
     """
     rules = _rules(tool)
-    unmarked = [rule for rule in rules if _matches(rule, arguments)]
+    not_our_questions = [rule for rule in rules if not _is_our_question(rule)]
+    unmarked = [rule for rule in not_our_questions if _matches(rule, arguments)]
     if unmarked and unmarked[0].decision == "deny":
         return "One of Gemini's own rules denies it"
     deciding = next((rule for rule in rules if _matches(rule, marked)), None)
@@ -33,19 +34,17 @@ def rule_asks(tool: str) -> bool:
 
 
 def _rules(tool: str) -> list[RankedRule]:
-    """The strongest first. amac's own rule for a command that asks is only a second line."""
+    """The strongest first."""
     reader = Reader(RealDisk(), config_files(Path.cwd()))
     settings = reader.load("settings")
     policies = reader.load_from(policy_files(settings, Path.cwd()))
     ranked, _ = ranked_rules(reader.load("managed policies"), policies, settings)
-    rules = [
-        rule
-        for rule in ranked
-        if rule.binds_own(tool)
-        and rule.helper is None
-        and not (rule.decision == "ask" and "commandPrefix" in rule.conditions)
-    ]
+    rules = [rule for rule in ranked if rule.binds_own(tool) and rule.helper is None]
     return sorted(rules, key=lambda rule: -rule.rank)
+
+
+def _is_our_question(rule: RankedRule) -> bool:
+    return rule.decision == "ask" and rule.config.file.name == "amac.toml"
 
 
 def _matches(rule: RankedRule, arguments: dict[str, Any]) -> bool:

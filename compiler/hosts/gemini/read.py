@@ -79,9 +79,11 @@ def read(folder: Path, disk: Disk) -> Permissions:
     helpers = {str(config.file): _helper(config, settings) for config in reader.load("helpers")}
     for name in sorted({rule.helper for rule in ranked if rule.helper}):
         its_rules = for_helper(ranked, name)
-        helpers[name] = Permissions(
-            rules=(*_firm_rules(its_rules), *server_rules(its_rules, servers))
-        )
+        # A rule binds the server that it names, whether or not that has an entry yet.
+        named = {rule.server for rule in its_rules if rule.server} - {"*"}
+        its_servers = [*servers, *(ServerEntry(each, {}) for each in sorted(named))]
+        on_servers = dict.fromkeys(server_rules(its_rules, its_servers))
+        helpers[name] = Permissions(rules=(*_firm_rules(its_rules), *on_servers))
     hook, switched_off = read_hook(settings)
     gaps += [
         *outranked,

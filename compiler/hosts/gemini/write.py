@@ -37,7 +37,7 @@ _WHOLE_TOOLS = (
 )
 _UNATTENDED = (
     "for an unattended run, `gemini -p` needs the folder trusted, "
-    "and offers the gateway's tools only if you approve them"
+    "and refuses what it would ask about"
 )
 
 
@@ -50,7 +50,7 @@ def write(permissions: Permissions) -> Written:
             refused.append(Refusal(rule, _NO_QUESTIONS))
     for name, helper in permissions.helpers.items():
         rules += [{**rule, "subagent": name} for rule in _helper_rules(helper)]
-        refused += _beyond_a_helper(helper)
+        refused += _beyond_a_helper(helper, permissions)
     settings = list(map(_entry, permissions.servers))
     if permissions.hook:
         settings.append(_hook(permissions.hook))
@@ -87,10 +87,12 @@ def _helper_rules(helper: Permissions) -> list[dict[str, Any]]:
     return rules
 
 
-def _beyond_a_helper(helper: Permissions) -> Iterator[Refusal]:
+def _beyond_a_helper(helper: Permissions, parent: Permissions) -> Iterator[Refusal]:
     kinds = Permissions(rules=tuple(rule for rule in helper.rules if rule.server is None))
     yield from refusals(kinds, _SAFE_COMMANDS, deny=_TOOLS, ask=_CAN_ASK)
-    yield from (Refusal(boundary, _WHOLE_TOOLS) for boundary in helper.boundaries)
+    for boundary in helper.boundaries:
+        if boundary not in parent.boundaries:
+            yield Refusal(boundary, _WHOLE_TOOLS)
 
 
 def _hook(hook: Hook) -> Setting:
