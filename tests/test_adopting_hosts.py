@@ -28,6 +28,11 @@ def granted(name="coder"):
     return set(read_json(f"artifacts/{name}/gateway.json")["tools"])
 
 
+def asks():
+    tools = read_json("artifacts/coder/gateway.json")["tools"]
+    return {name: each.get("ask", False) for name, each in tools.items()}
+
+
 def adopt(*options):
     said = amac("init", *options)
     amac("compile")
@@ -146,10 +151,15 @@ def test_hosts_with_other_tools_become_other_agents():
 def test_the_hosts_own_rules_for_a_servers_tools_move_into_the_policy():
     write(".mcp.json", {"mcpServers": {"a": server("a"), "b": server("b")}})
     write(".claude/settings.json", {"permissions": {"deny": ["mcp__a__ch*"], "ask": ["mcp__b"]}})
+    assert "goes on asking about `b_change`, `b_look`" in adopt()
+    assert asks() == {"a_look": False, "b_look": False, "b_change": False}
+
+
+def test_codexs_questions_become_the_gateways():
+    modes = {"default_tools_approval_mode": "prompt", "tools": {"look": {"approval_mode": "auto"}}}
+    write(".codex/config.toml", tomlkit.dumps({"mcp_servers": {"a": server("a") | modes}}))
     adopt()
-    tools = read_json("artifacts/coder/gateway.json")["tools"]
-    asks = {name: each.get("ask", False) for name, each in tools.items()}
-    assert asks == {"a_look": False, "b_look": True, "b_change": True}
+    assert asks() == {"a_look": False, "a_change": True}
 
 
 def test_prefixes_do_not_clash():
@@ -337,9 +347,8 @@ def test_plain_text_in_codexs_config_does_not_become_a_variable():
 def test_the_ways_round_an_adopted_ask_are_named_in_the_policy():
     schema = {"type": "object", "properties": {"path": {"type": "string"}}}
     tools = [tool(name) | {"inputSchema": schema} for name in ("write_file", "edit_file")]
-    write(".mcp.json", {"mcpServers": {"fs": stdio_server("fs", tools)}})
-    held = {"ask": ["mcp__fs__write_file"]}
-    write(".claude/settings.json", {"permissions": held})
+    entry = stdio_server("fs", tools) | {"tools": {"write_file": {"approval_mode": "prompt"}}}
+    write(".codex/config.toml", tomlkit.dumps({"mcp_servers": {"fs": entry}}))
     assert "can go round `ask`" in adopt()
     policy = Path("amac.yaml").read_text()
     assert "trusted: [fs_edit_file, host/shell, host/write]" in policy
