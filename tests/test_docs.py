@@ -42,19 +42,22 @@ def test_examples_and_links(page, team, monkeypatch):
         if mark == "example":
             monkeypatch.chdir(write(f"../{value}/.keep", "").parent)
             use_example(value)
+        if mark == "new":
+            monkeypatch.chdir(write(f"../with-{value}/.keep", "").parent)
         if mark == "repository":
             use_python_servers(monkeypatch)
-            os.remove("equipo.json")
+            Path("equipo.json").unlink(missing_ok=True)
         if language == "console":
             run_session(block)
         elif language == "python":
             use_example("team")
             exec(block, {})
-        elif mark == "file":
+        elif mark in ("file", "new"):
             write(value, block)
         elif mark:
             write("amac.yaml", block)
-            assert rules(amac_json("compile", code=int(mark == "fails"))) == {value} - {""}
+            expected = {value} if mark == "fails" else set()
+            assert rules(amac_json("compile", code=len(expected))) == expected
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
         assert (page.parent / target).exists(), target
         if anchor:
@@ -64,6 +67,11 @@ def test_examples_and_links(page, team, monkeypatch):
 def anchors(page):
     headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8").lower())
     return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+def test_the_tutorial_shows_the_everyday_example():
+    example = (ROOT / "examples/everyday/amac.yaml").read_text(encoding="utf-8")
+    assert example in (ROOT / "docs/repository.md").read_text(encoding="utf-8")
 
 
 def test_every_rule_has_a_failing_and_a_passing_example():
