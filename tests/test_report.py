@@ -13,6 +13,7 @@ from amac.hosts.registry import RUNTIMES
 from amac.model.findings import Location
 from amac.operations.reporting import report as operation
 from amac.operations.reporting.safeguards import Safeguard
+from amac.operations.reviewing.explain import tools_asked
 from support import AMAC, amac, amac_json, commit, edit, git, need, policy, use_example, write
 from test_new_runtime import Toy
 
@@ -330,7 +331,7 @@ def test_the_top_names_the_rules_and_every_agent_and_explains_its_words(large, s
     assert page.inner_text("h1") == "✓ Proved for 21 agents"
     rule = "Nobody but role reviewer and agent studio may reach cb_task_review."
     assert rule in page.inner_text("#safeguards")
-    assert page.locator("#checks .proved").count() == 7
+    assert page.locator("#checks .proved").count() == 8
     assumptions = page.inner_text("#assumptions")
     assert not re.search(r"and \d+ more", assumptions)
     assert "planner-2" in assumptions
@@ -584,3 +585,69 @@ def test_a_condition_has_the_line_that_sets_it(show):
     assert re.search(asked, explanation(page, "coder", "git_commit"))
     limited = r"Only if\n.*docs.python.org\namac.yaml:\d+\S*\n- \{tools: fetch"
     assert re.search(limited, explanation(page, "researcher", "fetch"))
+
+
+@pytest.mark.parametrize("team", ["repository", "large-team", "mixed"])
+def test_the_page_finds_the_agents_that_who_can_does(show, team):
+    use_example("repository" if team == "mixed" else team)
+    if team == "mixed":
+        edit("amac.yaml", "\nagents:\n", "\nagents:\n  on-pi: {role: runner, runtime: pi}\n")
+        edit("amac.yaml", "\nroles:\n", "\nroles:\n  runner: {allow: [codemode, read, ls]}\n")
+    amac("compile")
+    page = show()
+    graph = operation.report().proof.graph
+    sets = [name for name, tools in graph.toolbox.covers.items() if tools]
+    names = [*graph.toolbox.tools, *sets, "web"]
+    on_page = page.evaluate(
+        """(names) => names.map((name) => viewOf({ search: `tool:"${name}"` }).agents.map((each) => each.name))""",
+        names,
+    )
+    with_holders = 0
+    for name, found in zip(names, on_page, strict=True):
+        asked = tools_asked(name, graph)
+        expected = {agent for agent, peers in graph.peers_of.items() if asked & graph.reach(peers)}
+        assert set(found) == expected, name
+        with_holders += bool(expected)
+    assert with_holders > 20
+    for name in ("bash", "pi/shell", "host/read", "web"):
+        assert set(on_page[names.index(name)]) == holders(name) != set()
+
+
+def test_a_shell_that_needs_a_person_is_a_way_to_bash(show):
+    use_example("repository")
+    amac("compile")
+    text = explanation(show(), "coder", "bash")
+    assert "coder → coder → host → host/shell → bash" in text
+    assert "a person agrees to each call" in text
+
+
+def test_what_an_agent_may_do_is_on_screen_and_can_be_searched(show):
+    policy(
+        "roles:\n"
+        "  r:\n"
+        "    files: {hidden: [.env], write: [src/]}\n"
+        "    web: [docs.python.org]\n"
+        "    commands: {trusted: [pytest], ask: [git commit], deny: [git push]}\n"
+        "  quiet: {deny: [host/shell, host/write, host/web]}\n"
+        "agents:\n"
+        "  a: {role: r, host: claude-code, helpers: {reader: quiet}}\n"
+        "  b: {role: quiet, host: gemini}\n"
+    )
+    amac("compile")
+    page = show()
+    of_a, of_helper, of_b = page.locator("#abilities article").all_inner_texts()
+    for line in (
+        "Never git push checked on claude-code amac.yaml:6",
+        "Only if a person agrees: git commit",
+        "trusted to go round what is only checked: pytest",
+        "Never .env sealed on claude-code amac.yaml:4",
+        "Only src/ checked on claude-code",
+        "Only from docs.python.org sealed on claude-code",
+    ):
+        assert line in of_a
+    assert "reader, a subagent of a" in of_helper
+    assert "Runs\nNothing: it has no tool for this." in of_b
+    page.fill("#search", '"git push"')
+    assert agents_shown(page) == ["a"]
+    assert "Runs\nNever git push" in page.inner_text("#detail")
+    assert not re.search(r"\b(Pi|cap|subagente)\b", page.inner_text("body"))

@@ -145,7 +145,7 @@ INCLUDE = _register(
 )
 LIMIT_BYPASS = _register(
     "limit-bypass",
-    "No open door leads round a limit, an `ask` or a `no_flow` rule.",
+    "No open door leads round a limit, an `ask`, `files`, `web` or a `no_flow` rule.",
     """Another argument, a sibling tool, another file server on the same folder, or one of the
     host's own tools can do what a safeguard holds back. Deny it, put it under `ask`, limit it as
     tightly, or accept it by name under the role's `trusted`.""",

@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 
 import jinja2
 
+from ..model import ids
 from ..model.host_tools import HOST_TOOLS
 from ..model.ids import DESCRIPTIONS
 from ..model.words import count, natural, printable
@@ -62,6 +63,7 @@ def page(report: Report) -> str:
     assumptions = [*report.assumptions, *report.result.notes]
     sentences = [*assumptions, *(check.title for check in checks)]
     for row in report.rows:
+        sentences += ["tokens"] if row.peers.surface.served else []
         sentences += {cell.reason for cell in row.cells.values()}
         sentences += {line.held for lines in row.abilities[""].values() for line in lines}
     return _template().render(
@@ -111,12 +113,17 @@ def _hash(text: str) -> str:
 
 
 def _checks(report: Report) -> list[_Check]:
-    """The rules of every proof, in the words of the agents' runtimes if those agree."""
-    titles = {str(rule): DESCRIPTIONS[rule].title for rule in RULES}
+    """The rules that bind some agent, in the words of the agents' runtimes if those agree."""
+    titles = {str(rule): DESCRIPTIONS[rule].title for rule in (*RULES, ids.LIMIT_BYPASS)}
     first, *others = [row.peers.runtime.rule_titles for row in report.rows] or [{}]
     if all(other == first for other in others):
         titles.update(first)
     broken = {finding.rule for finding in report.result.findings}
+    surfaces = [row.peers.surface for row in report.rows]
+    if not any(surface.capped for surface in surfaces) and ids.CAP not in broken:
+        del titles[ids.CAP]
+    if not any(surface.served for surface in surfaces) and ids.AMA_INACTIVE not in broken:
+        del titles[ids.AMA_INACTIVE]
     return [_Check(name, title, holds=name not in broken) for name, title in titles.items()]
 
 

@@ -77,7 +77,7 @@ def matrix_data(report: Report, faults: Sequence[Fault]) -> _Json:
         agents.append([agent.name, row_of[agent.name], *texts.place(place)])
 
     sets = {}
-    for name, members in sorted(graph.toolbox.covers.items()):
+    for name, members in report.sets.items():
         if in_matrix := sorted(columns[tool] for tool in members if tool in columns):
             sets[name] = in_matrix
     return {
@@ -92,12 +92,14 @@ def matrix_data(report: Report, faults: Sequence[Fault]) -> _Json:
 
 
 def _tools_shown(report: Report) -> list[str]:
-    """Each tool that has a cell, and the rest of its catalog; by catalog, then by name."""
+    """Each tool that has a cell, and the rest of each catalog in use; by catalog, then by name."""
     known = report.proof.graph.toolbox.tools
     names: set[str] = set()
+    in_use: set[str] = set()
     for row in report.rows:
         names.update(row.cells)
-    catalogs = {known[name].catalog for name in names if name in known}
+        in_use.update(row.peers.surface.held, row.peers.role.grants)
+    catalogs = {known[name].catalog for name in in_use if name in known}
     names.update(name for name, tool in known.items() if tool.catalog in catalogs)
 
     def catalog_of(name: str) -> str:

@@ -36,13 +36,13 @@ _ALWAYS = {
     "reach": "An agent reaches a tool if a path leads to it: it has the tool, or something that does its work.",
     "privileged": "A tool that its catalog keeps for a leader or an admin. A role must name it to have it.",
     "unreviewed": "A tool that no catalog has given an access class. Nobody may reach one.",
-    "cap": "The most direct server tools that an agent may start with. Each costs tokens in every request.",
-    "tokens": "An estimate of what the definitions of an agent's server tools add to each request. "
-    "The upright mark on its bar is the same tools, all direct.",
 }
 
 # Explained only on a page that uses them.
 _IF_USED = {
+    "cap": "The most direct server tools that an agent may start with. Each costs tokens in every request.",
+    "tokens": "An estimate of what the definitions of an agent's server tools add to each request. "
+    "The upright mark on its bar is the same tools, all direct.",
     "helper": "A second agent that an agent can start, with tools of its own.",
     "skill": "Instructions that are installed for an agent, and that may call tools.",
     "gateway": "amac's own MCP server, which passes on only the calls that an artifact allows.",

@@ -1,6 +1,6 @@
 """`amac report`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from ..compiling.build import Build
 from ..compiling.check import check_build
 from ..project import AnyPath, open_project
 from ..result import Result
+from ..reviewing.explain import tools_asked
 from .origin import Origin, origin_of
 from .rows import Row, rows_of
 from .safeguards import Safeguard, safeguards_of
@@ -32,6 +33,8 @@ class Report(NamedTuple):
     safeguards: list[Safeguard]
     assumptions: Sequence[str]
     rows: list[Row]
+    # The tools that `who-can` counts for each name of a set.
+    sets: Mapping[str, frozenset[str]]
 
 
 def report(
@@ -56,7 +59,13 @@ def report(
         safeguards=safeguards_of(project, proof, result.findings),
         assumptions=assumed,
         rows=rows,
+        sets={name: tools_asked(name, proof.graph) for name in _set_names(proof)},
     )
+
+
+def _set_names(proof: Proof) -> list[str]:
+    covers = proof.graph.toolbox.covers
+    return sorted(["web", *(name for name, tools in covers.items() if tools)])
 
 
 def save_page(found: Report, page: str, output: AnyPath) -> Result:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...model.findings import Finding, Location
+from ...model.host_tools import BASH, SHELL
 from ...model.words import natural, quote
 from ...proof.graph import Graph
 from ...proof.status import ToolStatus
@@ -87,6 +88,11 @@ def _cells(peers: Peers, graph: Graph) -> dict[str, Cell]:
     cells = {}
     for status in statuses(peers, graph):
         cells[status.tool] = _cell(status, peers, graph)
+    if SHELL in peers.surface.asked and BASH not in graph.reach(peers):
+        # The graph has no edge from a shell that needs a person, since no rule counts it.
+        shell = cells[SHELL]
+        reason = f"reached through {quote(SHELL)}, {shell.reason}"
+        cells[BASH] = shell._replace(kind="indirect", reason=reason, path=(*shell.path, BASH))
     for tool in sorted(peers.role.grants.keys() - cells.keys()):
         grant = peers.role.grants[tool]
         reason = f"role {quote(grant.role)} grants it, but the artifact does not give it"

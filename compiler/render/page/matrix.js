@@ -27,6 +27,11 @@ function tokensGauge(row) {
   return made;
 }
 
+const GAUGES = {
+  direct: { heading: "direct/cap", draw: capGauge },
+  tokens: { heading: "tokens", draw: tokensGauge },
+};
+
 function side(role, ...children) {
   return withAttributes(element("div", "who", ...children), { role, "aria-colindex": 1 });
 }
@@ -59,8 +64,7 @@ function headRow(view, xs) {
     "columnheader",
     element("span", "", "agent"),
     element("span", "", "role"),
-    element("span", "gauge", "direct/cap"),
-    element("span", "gauge", "tokens"),
+    ...gauges.map((figure) => element("span", "gauge", GAUGES[figure].heading)),
     element("small", "caption", "the number under a tool is how many agents reach it"),
   );
   const headings = xs.map((x) => toolHeading(view.tools[x], x));
@@ -101,8 +105,7 @@ function agentRow(view, y, xs, chosen) {
     "rowheader",
     element("span", "", agent.name),
     element("span", "quiet", agent.row.role),
-    capGauge(agent.row),
-    tokensGauge(agent.row),
+    ...gauges.map((figure) => GAUGES[figure].draw(agent.row)),
   );
   who.title = `${agent.name}: role ${agent.row.role}, runtime ${agent.row.runtime}`;
   const made = withAttributes(element("div", "row", who), { role: "row", "aria-rowindex": y + 2 });
@@ -126,7 +129,7 @@ function inView(offset, extent, step, total) {
 function sizeMatrix(view) {
   size = sizesIn(viewport.offsetWidth);
   for (const [name, pixels] of Object.entries(size)) sheet.style.setProperty(`--${name}`, `${pixels}px`);
-  sheet.style.setProperty("--names", `${widestName}fr ${widestRole}fr`);
+  sheet.style.setProperty("--parts", `${widestName}fr ${widestRole}fr ${`${GAUGE}px `.repeat(gauges.length)}`);
   sheet.style.width = `${size.side + view.tools.length * COLUMN}px`;
   sheet.style.height = `${size.head + view.agents.length * size.row}px`;
   withAttributes(viewport, { "aria-rowcount": view.agents.length + 1, "aria-colcount": view.tools.length + 1 });

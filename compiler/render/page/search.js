@@ -37,7 +37,7 @@ function fits(word, name) {
 
 // `pi/shell` is found by that, by `pi/sh`, by `shell` and by `pi`, but not by any one letter of it.
 function namesSet(word, set) {
-  if (word.name.includes("/")) return fits(word, set);
+  if (word.name.includes("/") || word.name === set) return fits(word, set);
   return !word.isExact && set.toLowerCase().split("/").includes(word.name);
 }
 

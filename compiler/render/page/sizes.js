@@ -1,9 +1,13 @@
 // The matrix's sizes in pixels, which follow the window and the longest names.
 
-const COLUMN = 26;
 // These match `report.css`.
+const COLUMN = 26;
 const NARROW = 700;
-const GAUGES_AND_GAPS = 220;
+const GAP = 14;
+const GAUGE = 80;
+
+// A figure that is 0 for every agent is left out.
+const gauges = ["direct", "tokens"].filter((figure) => data.rows.some((row) => row[figure] > 0));
 
 function widestOf(texts) {
   const canvas = document.createElement("canvas").getContext("2d");
@@ -18,8 +22,8 @@ const widestRole = widestOf(data.rows.map((row) => row.role));
 function sizesIn(width) {
   const head = Math.round(within(0.3 * innerHeight, 110, 216));
   if (innerWidth <= NARROW) return { head, row: 42, side: Math.round(0.55 * width) };
-  const side = Math.min(widestName + widestRole + GAUGES_AND_GAPS, Math.round(0.65 * width));
-  return { head, row: COLUMN, side };
+  const whole = widestName + widestRole + 3 * GAP + gauges.length * (GAUGE + GAP);
+  return { head, row: COLUMN, side: Math.min(whole, Math.round(0.65 * width)) };
 }
 
 function within(value, low, high) {
