@@ -587,7 +587,7 @@ def test_a_condition_has_the_line_that_sets_it(show):
     assert re.search(limited, explanation(page, "researcher", "fetch"))
 
 
-@pytest.mark.parametrize("team", ["repository", "large-team", "mixed"])
+@pytest.mark.parametrize("team", ["repository", "everyday", "large-team", "mixed"])
 def test_the_page_finds_the_agents_that_who_can_does(show, team):
     use_example("repository" if team == "mixed" else team)
     if team == "mixed":
@@ -605,10 +605,10 @@ def test_the_page_finds_the_agents_that_who_can_does(show, team):
     with_holders = 0
     for name, found in zip(names, on_page, strict=True):
         asked = tools_asked(name, graph)
-        expected = {agent for agent, peers in graph.peers_of.items() if asked & graph.reach(peers)}
+        expected = {agent for agent, peers in graph.named.items() if asked & graph.reach(peers)}
         assert set(found) == expected, name
         with_holders += bool(expected)
-    assert with_holders > 20
+    assert with_holders > 5
     for name in ("bash", "pi/shell", "host/read", "web"):
         assert set(on_page[names.index(name)]) == holders(name) != set()
 
@@ -645,7 +645,8 @@ def test_what_an_agent_may_do_is_on_screen_and_can_be_searched(show):
         "Only from docs.python.org sealed on claude-code",
     ):
         assert line in of_a
-    assert "reader, a subagent of a" in of_helper
+    assert of_helper.startswith("a/reader")
+    assert "Never .env" in of_helper
     assert "Runs\nNothing: it has no tool for this." in of_b
     page.fill("#search", '"git push"')
     assert agents_shown(page) == ["a"]

@@ -65,7 +65,7 @@ def page(report: Report) -> str:
     for row in report.rows:
         sentences += ["tokens"] if row.peers.surface.served else []
         sentences += {cell.reason for cell in row.cells.values()}
-        sentences += {line.held for lines in row.abilities[""].values() for line in lines}
+        sentences += {line.held for lines in row.abilities.values() for line in lines}
     return _template().render(
         style=style,
         style_hash=_hash(style),

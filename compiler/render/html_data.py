@@ -70,11 +70,9 @@ def matrix_data(report: Report, faults: Sequence[Fault]) -> _Json:
     row_of = {}
     for index, row in enumerate(report.rows):
         row_of.update(dict.fromkeys(row.agents, index))
-    agents = []
-    for subject in sorted(report.proof.subjects, key=lambda each: natural(each.agent.name)):
-        agent = subject.agent
-        place = agent.at if subject.surface.added else None
-        agents.append([agent.name, row_of[agent.name], *texts.place(place)])
+    lines = {each.agent.name: each.agent.at for each in report.proof.subjects if each.surface.added}
+    names = sorted(row_of, key=natural)
+    agents = [[name, row_of[name], *texts.place(lines.get(name))] for name in names]
 
     sets = {}
     for name, members in report.sets.items():

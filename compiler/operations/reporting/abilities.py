@@ -4,18 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...model.boundaries import BoundaryKey
+from ...model.boundaries import BoundaryKey, patterns_under
 from ...model.catalog import Tool
 from ...model.findings import Location
 from ...model.host_tools import BASH, READ, SHELL, WEB, WRITE
 from ...model.limits import PERSON_AGREES
-from ...model.roles import BoundaryStatement
 from ...model.words import listing
 from ...policy.keys.trusted import TRUSTED
-from ...proof.boundaries.held import Held, also_writable, held_for
-from ...proof.boundaries.statements import ONLY_HERE
 from ...proof.graph import Graph
 from ...proof.subjects import Peers
+from ..reviewing.statements import Stated, statements, writable_in_sandboxes
 from .conditions import Condition, conditions_on
 
 # Each topic's kind of tool, and how it words the statements under each key.
@@ -49,20 +47,18 @@ class Line(NamedTuple):
 
 def abilities_of(peers: Peers, graph: Graph) -> dict[str, list[Line]]:
     """The lines under each topic, leaving out a topic that has none."""
-    held = list(held_for(peers, graph))
+    stated = list(statements(peers, graph))
     topics = {}
     for topic, (kind, wordings) in _TOPICS.items():
         means = _means(kind, peers, graph)
         if not means:
             topics[topic] = [Line("Nothing: it has no tool for this.")]
             continue
-        statements = [each for each in peers.role.boundary_statements if each.key in wordings]
         topics[topic] = [Line(f"With {means}.")]
         for key, wording in wordings.items():
-            for statement in statements:
-                if statement.key == key:
-                    topics[topic] += _statement_lines(statement, wording, held)
-        topics[topic] += _the_rest(kind, peers)
+            under_key = [each for each in stated if each.boundary.key == key]
+            topics[topic] += _statement_lines(under_key, wording)
+        topics[topic] += _the_rest(kind, stated, peers, graph)
     conditions = _tools_by_condition(peers)
     topics["Needs a person"] = [
         Line(f"Each call of {listing(tools)}", at=each.at)
@@ -98,40 +94,34 @@ def _works_as(kind: str, tool: Tool) -> bool:
     return bool(tool.paths or tool.roots) and kind == (READ if only_reads else WRITE)
 
 
-def _statement_lines(
-    statement: BoundaryStatement, wording: str, held: list[Held]
-) -> Iterator[Line]:
-    """One line for the patterns that are held alike."""
-    patterns = tuple(sorted({word.text for word in statement.patterns}))
-    if statement.key in _GRANTS:
-        yield Line(wording.format(listing(patterns)), at=statement.at)
-        return
-    parts = [patterns] if statement.key in ONLY_HERE else [(each,) for each in patterns]
-    patterns_of = defaultdict(list)
-    for part in parts:
-        how = _how_held(each for each in held if each.boundary == (statement.key, part))
-        patterns_of[how] += part
-    for how, alike in patterns_of.items():
-        words = wording.format(listing(alike)) if alike else "Nothing"
-        yield Line(words, held=how, at=statement.at)
+def _statement_lines(stated: Iterable[Stated], wording: str) -> Iterator[Line]:
+    """One line for the patterns that stand together in the policy and are held alike."""
+    alike = defaultdict(list)
+    for each in stated:
+        line = (each.at.file, each.at.line) if each.at else None
+        alike[line, _how_held(each)].append(each)
+    for (_, how), some in alike.items():
+        patterns = [pattern for each in some for pattern in each.boundary.patterns]
+        yield Line(wording.format(listing(patterns)) if patterns else "Nothing", how, some[0].at)
 
 
-def _how_held(held: Iterable[Held]) -> str:
-    places = [f"{each.how} on {each.host or 'the gateway'}" for each in held]
+def _how_held(stated: Stated) -> str:
+    if stated.boundary.key in _GRANTS:
+        return ""
+    places = [f"{how} on {host or 'the gateway'}" for host, how in stated.held.items()]
     return ", ".join(places) or "not held by its files"
 
 
-def _the_rest(kind: str, peers: Peers) -> Iterator[Line]:
+def _the_rest(kind: str, stated: list[Stated], peers: Peers, graph: Graph) -> Iterator[Line]:
     """What goes for commands that no list names, and for the folders that a sandbox adds."""
-    if kind == SHELL:
-        for key, patterns in peers.role.boundaries:
-            if key == "commands.otherwise":
-                fate = "is refused" if "deny" in patterns else "needs a person"
-                yield Line(f"Commands that only read run with nobody asked. Any other {fate}.")
-    if kind == WRITE and peers.surface.guard:
-        for host in peers.surface.guard.hosts:
-            if places := also_writable(peers, host):
-                yield Line(f"On {host.host}, programs may also write {listing(places)}")
+    otherwise = patterns_under("commands.otherwise", (each.boundary for each in stated))
+    if kind == SHELL and otherwise:
+        fate = "is refused" if "deny" in otherwise else "needs a person"
+        yield Line(f"Commands that only read run with nobody asked. Any other {fate}.")
+    if kind == WRITE and any(each.boundary.key == "files.write" for each in stated):
+        for host, places in writable_in_sandboxes(peers, graph).items():
+            if places:
+                yield Line(f"On {host}, a program may also write {listing(places)}")
 
 
 def _tools_by_condition(peers: Peers) -> dict[Condition, list[str]]:

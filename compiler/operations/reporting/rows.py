@@ -35,16 +35,13 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
-    """Agents whose cells are the same. `pending` has the cells that compiling would change.
-
-    `abilities` are by topic, for the agents under "" and for each helper under its name.
-    """
+    """Agents or helpers whose cells are the same. `pending` has those that compiling would change."""
 
     agents: list[str]
     peers: Peers
     cells: Mapping[str, Cell]
     pending: Mapping[str, Cell]
-    abilities: Mapping[str, Mapping[str, list[Line]]]
+    abilities: Mapping[str, list[Line]]
 
 
 _NO_ACCESS = Cell(kind="none", reason="no path leads to it")
@@ -52,8 +49,8 @@ _NO_ACCESS = Cell(kind="none", reason="no path leads to it")
 
 def rows_of(checked_in: Graph, compiled: Graph, findings: Iterable[Finding]) -> list[Row]:
     agents_of = defaultdict(list)
-    for name in sorted(checked_in.peers_of, key=natural):
-        agents_of[checked_in.peers_of[name], compiled.peers_of[name]].append(name)
+    for name in sorted(checked_in.named, key=natural):
+        agents_of[checked_in.named[name], compiled.named.get(name)].append(name)
     named = defaultdict(set)
     for finding in findings:
         if finding.tool:
@@ -63,15 +60,11 @@ def rows_of(checked_in: Graph, compiled: Graph, findings: Iterable[Finding]) -> 
     rows = []
     for (peers, compiled_peers), agents in agents_of.items():
         now = cells_of(peers, checked_in)
-        pending = _changed(now, cells_of(compiled_peers, compiled))
+        pending = _changed(now, cells_of(compiled_peers, compiled) if compiled_peers else {})
         # Whatever a finding names has a cell, which leads to that finding.
         spoken_of = set(pending).union(*(named[agent] for agent in agents))
         cells = dict.fromkeys(sorted(spoken_of), _NO_ACCESS) | now
-        abilities = {"": abilities_of(peers, checked_in)}
-        for helper in checked_in.helpers[peers]:
-            if helper.name:
-                abilities[helper.name] = abilities_of(helper, checked_in)
-        rows.append(Row(agents, peers, cells, pending, abilities))
+        rows.append(Row(agents, peers, cells, pending, abilities_of(peers, checked_in)))
     return rows
 
 
@@ -88,8 +81,8 @@ def _cells(peers: Peers, graph: Graph) -> dict[str, Cell]:
     cells = {}
     for status in statuses(peers, graph):
         cells[status.tool] = _cell(status, peers, graph)
-    if SHELL in peers.surface.asked and BASH not in graph.reach(peers):
-        # The graph has no edge from a shell that needs a person, since no rule counts it.
+    if SHELL in graph.reach(peers) and not cells.get(BASH, _NO_ACCESS).is_reached:
+        # As for `who-can`, a host's shell counts as `bash`, even if it needs a person.
         shell = cells[SHELL]
         reason = f"reached through {quote(SHELL)}, {shell.reason}"
         cells[BASH] = shell._replace(kind="indirect", reason=reason, path=(*shell.path, BASH))

@@ -68,11 +68,10 @@ function countHolders() {
 }
 
 // What the page says that each row may do, for a search to look in.
-for (const row of data.rows) row.says = "";
-for (const article of document.querySelectorAll("#abilities article")) {
+document.querySelectorAll("#abilities article").forEach((article, number) => {
   const lines = [...article.querySelectorAll(".words, .held")].map((line) => line.textContent);
-  data.rows[article.dataset.row].says += `${lines.join("\n").toLowerCase()}\n`;
-}
+  data.rows[number].says = lines.join("\n").toLowerCase();
+});
 
 const agentNamed = new Map(agents.map((agent) => [agent.name, agent]));
 const toolNamed = new Map(tools.map((tool) => [tool.name, tool]));
