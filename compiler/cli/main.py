@@ -6,13 +6,15 @@ import click
 
 # A module of this package for each job, with its heading and commands.
 JOBS = {
-    "build": ("Write and guard a policy", ["compile", "check", "validate", "schema"]),
+    "build": ("Write and prove a policy", ["compile", "check", "validate", "schema"]),
     "review": ("Review who can do what", ["explain", "who-can", "diff", "report"]),
-    "deploy": ("Meet a running team", ["audit", "init", "apply", "memory"]),
+    "deploy": ("Meet your running agents", ["audit", "init", "apply", "memory"]),
     "servers": ("Work with MCP servers", ["catalog", "serve"]),
     "hook": ("Hold a host's own tools to the policy", ["guard"]),
     "sessions": ("Learn from real sessions", ["usage", "measure"]),
 }
+# `--help` lists these only where there is a team.
+_FOR_TEAMS = ("memory", "measure")
 _EXIT_STATUS = (
     "Exit status: 0 if all holds, 1 for findings, 2 for wrong usage or if amac could not run."
 )
@@ -52,9 +54,14 @@ class Jobs(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from .common import ForTeams
+
+        is_team = ForTeams(["--team"]).get_help_record(ctx) is not None
         for heading, names in JOBS.values():
             with formatter.section(heading):
                 for name in names:
+                    if name in _FOR_TEAMS and not is_team:
+                        continue
                     command = self.get_command(ctx, name)
                     assert command is not None and command.epilog is not None
                     # The epilog's first two lines are click's mark and a heading.

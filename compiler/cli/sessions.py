@@ -13,7 +13,7 @@ from .common import FILE, base_option, examples, finish, format_option, guarded,
 _LONG_RUN_BYTES = 64 << 20
 
 
-@click.command(epilog=examples("usage --since apply", "usage --sessions author='logs/*.jsonl'"))
+@click.command(epilog=examples("usage --since apply", "usage --sessions coder='logs/*.jsonl'"))
 @project_options
 @base_option
 @click.option(

@@ -15,16 +15,14 @@ def state_folders() -> list[str]:
 
     Some hosts start the gateway without that variable, so `apply` writes to both.
     """
-    usual = os.path.expanduser("~/.local/state/amac")
-    if sys.platform == "linux" and "XDG_STATE_HOME" not in os.environ:
-        # What platformdirs would say. The guard cannot wait for it to be imported.
-        return [usual]
-    from platformdirs import user_state_dir
-
-    chosen = user_state_dir("amac", appauthor=False)
     if sys.platform != "linux":
-        return [chosen]
-    return list(dict.fromkeys(filter(os.path.isabs, [chosen, usual])))
+        from platformdirs import user_state_dir
+
+        return [user_state_dir("amac", appauthor=False)]
+    # What platformdirs says on Linux. Importing it would take the guard past its time.
+    moved, usual = os.environ.get("XDG_STATE_HOME", ""), os.path.expanduser("~/.local/state")
+    folders = [moved, usual] if os.path.isabs(moved) else [usual]
+    return list(dict.fromkeys(os.path.normpath(os.path.join(each, "amac")) for each in folders))
 
 
 class Record:

@@ -35,15 +35,18 @@ def guard(artifact: str, host: str) -> int:
     """Answers the call on stdin. Returns the exit status."""
     signal.signal(signal.SIGALRM, _give_up)
     signal.alarm(MOST_SECONDS)
+    hook = None
     try:
         hook = cast("HostHook", import_module(f"amac.hosts.{host.replace('-', '_')}.hook"))
         reply = _reply(hook, find_agent(artifact, hook), host)
     except CannotGuard as obstacle:
-        return _block(str(obstacle))
+        return _block(hook, str(obstacle))
     except _OutOfTime:
-        return _block(f"it could not be judged in {MOST_SECONDS} seconds. Try a smaller call.")
+        return _block(
+            hook, f"it could not be judged in {MOST_SECONDS} seconds. Try a smaller call."
+        )
     except Exception as error:
-        return _block(f"the guard failed ({type(error).__name__}: {error}). Tell the user.")
+        return _block(hook, f"the guard failed ({type(error).__name__}: {error}). Tell the user.")
     finally:
         signal.alarm(0)
     if reply is not None:
@@ -82,6 +85,10 @@ def _give_up(*_: object) -> NoReturn:
     raise _OutOfTime
 
 
-def _block(reason: str) -> int:
-    os.write(2, f"amac refused this call: {reason}\n".encode(errors="backslashreplace"))
+def _block(hook: object, reason: str) -> int:
+    """A hook has `refusal` if its host does not show stderr to the model."""
+    message = f"amac refused this call: {reason}"
+    os.write(2, f"{message}\n".encode(errors="backslashreplace"))
+    if hasattr(hook, "refusal"):
+        print(hook.refusal(message))
     return _BLOCKS_THE_CALL

@@ -91,8 +91,9 @@ def usage(
         if activity.files or guarded[name].calls:
             activities[name] = activity
     if not activities:
-        message = "no session file or gateway log was found"
-        help = "say where they are with `--base DIR` or `--sessions AGENT=GLOB`"
+        message = "no session file or log was found"
+        options = "`--base DIR` or " if project.team else ""
+        help = f"say where they are with {options}`--sessions AGENT=GLOB`"
         raise BadInput(*findings, Finding(rule=ids.NO_SESSIONS, message=message, help=help))
 
     build = Build(project)
@@ -128,7 +129,7 @@ def _given_patterns(
         name, _, pattern = given.partition("=")
         if not pattern:
             message = f"`--sessions` takes AGENT=GLOB, not {quote(given)}"
-            raise CannotRun(message, "write `author='logs/*.jsonl'`")
+            raise CannotRun(message, "write `coder='logs/*.jsonl'`")
         patterns[project.agent(name).name].append(pattern)
         if not matching_files(pattern):
             message = f"no file matches {quote(pattern)}"

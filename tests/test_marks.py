@@ -1,0 +1,112 @@
+"""`files`, `web` and the agent's own rules bind a server's tools, through their marks."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from amac.enforce.verdict import judge
+from amac.gateway.artifact import read_artifact
+from amac.gateway.grants import grant_under
+from gateway_host import compile_agent, gateway, logged, received, stdio_server, text, tool, worked
+from support import write
+
+TOOLS = {
+    "read": {"effect": "read", "arguments": ["path"]},
+    "list_directory": {"effect": "read", "arguments": ["path"]},
+    "write": {"effect": "destructive", "arguments": ["path"]},
+    "edit": {"effect": "write", "arguments": ["edits"], "paths": ["edits.file"]},
+    "move": {"effect": "destructive", "arguments": ["from", "to"], "paths": ["from", "to"]},
+    "fetch": {"effect": "read", "arguments": ["url"]},
+}
+BOUND = {
+    "trusted": ["t_fetch"],
+    "files": {"hidden": [".env"], "write": ["src/"]},
+    "web": ["docs.example"],
+}
+
+
+def serve(role, server=None):
+    tools = {name: {"access": "agent", **fields} for name, fields in TOOLS.items()}
+    server = server or {"command": "files-server", "args": ["."]}
+    write(
+        "catalogs/t.yaml",
+        {"version": 1, "catalog": "t", "prefix": "t_", "server": server, "tools": tools},
+    )
+    compile_agent(allow="t/all", **role)
+
+
+def verdict(name, **arguments):
+    artifact = read_artifact(Path("artifacts/a").absolute())
+    grant = grant_under(f"t_{name}", [artifact])
+    return judge(grant.terms, arguments, artifact.root, grant.marked, grant.guards)
+
+
+@pytest.fixture(autouse=True)
+def files(scratch):
+    for name in (".env", "src/a.py", "src/[id].py", "staged/settings.json"):
+        write(name, "")
+    os.symlink("../.env", "src/link")
+
+
+def test_files_and_web_bind_each_marked_argument():
+    serve(BOUND)
+    expected = [
+        ("allowed", "read", {"path": "src/a.py"}),
+        ("allowed", "read", {"path": "src/[id].py"}),
+        ("allowed", "list_directory", {"path": "."}),
+        ("allowed", "write", {"path": "src/new.py"}),
+        ("allowed", "fetch", {"url": "https://docs.example/a"}),
+        ("asks", "read", {"path": ".e*"}),
+        ("refused", "read", {"path": ".env"}),
+        ("refused", "read", {"path": ".en[v]"}),
+        ("refused", "read", {"path": "src/link"}),
+        ("refused", "read", {"path": "."}),
+        ("refused", "read", {"path": "src/a.py", "PATH": ".env"}),
+        ("refused", "read", {"path": ["src/a.py", ".env"]}),
+        ("refused", "read", {"path": "'.env'"}),
+        ("refused", "read", {"path": 1}),
+        ("refused", "read", {}),
+        ("refused", "write", {"path": "src/../README.md"}),
+        ("refused", "edit", {"edits": [{"file": "src/a.py"}, {"file": "b.py"}]}),
+        ("refused", "fetch", {"url": "https://other.example/"}),
+    ]
+    assert [(verdict(name, **given).word, name, given) for _, name, given in expected] == expected
+
+
+def test_a_path_is_sent_as_it_was_judged():
+    serve(BOUND, {"command": "files-server", "args": ["src"]})
+    assert verdict("write", path="b.py").arguments == {"path": os.path.abspath("src/b.py")}
+
+
+def test_a_relative_path_is_refused_if_its_start_is_unknown():
+    serve(BOUND, {"command": "files-server"})
+    assert "absolute path" in verdict("read", path="src/a.py").reason
+    assert verdict("read", path=os.path.abspath("src/a.py")).word == "allowed"
+
+
+def test_a_container_has_other_paths():
+    serve(BOUND, {"command": "docker", "args": ["run", "files"]})
+    assert verdict("read", path="/projects/.env").word == "asks"
+
+
+def test_with_no_files_key_only_the_agents_own_rules_ask():
+    serve({}, {"command": "files-server", "args": ["catalogs"]})
+    assert verdict("write", path="notes/a.md")[::2] == ("allowed", {"path": "notes/a.md"}, "")
+    assert verdict("read", path="amac.yaml").word == "allowed"
+    for path in ("amac.yaml", "t.yaml", "artifacts", "~/.claude.json", ".git/hooks/pre-commit"):
+        assert verdict("write", path=path).word == "asks", path
+    assert verdict("move", **{"from": "staged", "to": ".claude"}).word == "asks"
+    assert verdict("move", **{"from": "staged", "to": "kept"}).word == "allowed"
+
+
+def test_the_gateway_obeys_and_logs_no_path():
+    serve(BOUND, stdio_server("t", [tool(name) for name in TOOLS]))
+    with gateway() as host:
+        assert "files.hidden: .env" in text(host.call("t_read", path=os.path.abspath("x/.env")))
+        assert "cannot ask a person" in text(host.call("t_read", path=os.path.abspath("x/*")))
+        assert worked(host.call("t_read", path=os.path.abspath("src/a.py")))
+    assert len(received("t")) == 1
+    assert logged()[0]["reason"] == "files.hidden: .env"
+    assert "x/" not in json.dumps(logged())
