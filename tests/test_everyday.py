@@ -122,6 +122,12 @@ def test_who_can_names_helpers():
     assert names("--run", "git push") == []
 
 
+def test_a_shell_that_cannot_fetch_is_no_way_to_the_web():
+    edit("amac.yaml", "[docs.python.org]", "[]")
+    add("  - {agent: coder, cannot: host/web}")
+    assert amac("who-can", "host/web").startswith("nobody can reach")
+
+
 def test_a_rule_exempts_a_helper_by_its_name():
     add("rules: [{name: no web, reach: host/web, only: [coder]}]")
     assert rules(amac_json("compile", code=1)) == {"policy-rule"}

@@ -7,7 +7,7 @@ from ..catalog.selectors import Matcher
 from ..model import ids
 from ..model.catalog import Toolbox, Word
 from ..model.findings import Finding
-from ..model.host_tools import HOST_TOOLS, with_shell
+from ..model.host_tools import HOST_TOOLS
 from ..model.policy import TestSpec
 from ..model.roles import Agent, with_subagents
 from ..model.words import quote
@@ -42,7 +42,7 @@ def resolve_tests(
         if spec.call:
             findings += _not_one_tool(spec.call.tool, matcher, toolbox)
         can = {selector: matcher.match(selector) for selector in spec.can}
-        cannot = {selector: with_shell(matcher.match(selector)) for selector in spec.cannot}
+        cannot = {selector: matcher.match(selector) for selector in spec.cannot}
         tests.append(Test(spec=spec, can=can, cannot=cannot))
     return tests
 

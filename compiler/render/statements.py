@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from ..model.words import quote
+from ..model.words import printable, quote
 from ..operations.reviewing.statements import Stated, statements, writable_in_sandboxes
 from ..proof.boundaries.statements import ONLY_HERE
 from ..proof.graph import Graph
@@ -38,6 +38,9 @@ def statements_text(peers: Peers, graph: Graph) -> str:
     for host, places in writable_in_sandboxes(peers, graph).items():
         names = ["a temporary folder", *(_PLACES.get(each) or quote(each) for each in places)]
         lines.append(f"on {host}, programs can also write {', '.join(names)}")
+    guard = (peers.parent or peers).surface.guard
+    for each in guard.hosts if guard else ():
+        lines += [f"not held: {printable(gap)}" for gap in each.lets_through]
     head = ["statement", *(host or "gateway" for host in hosts), "where"]
     return table(head, rows) + "\n" + "".join(f"{line}\n" for line in lines)
 

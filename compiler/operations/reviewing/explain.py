@@ -109,11 +109,11 @@ def who_can(
 ) -> Explanation:
     """The agents from which a path leads to a tool, or to any that a glob or set matches."""
     result, graph = _as_compiled(open_project(team, policy, out))
-    asked = with_shell(_matching(tool, graph))
+    asked = _matching(tool, graph)
     if not asked.isdisjoint([BASH, *HOST_TOOLS]):
         result = _with_unknown_hosts(result, graph)
     reached = {
-        peers: statuses(peers, graph, _with_asked_shell(asked, peers) & graph.reach(peers))
+        peers: statuses(peers, graph, _ways_to(asked, peers, graph))
         for peers in set(graph.named.values())
     }
     tools = {name: reached[peers] for name, peers in graph.named.items() if reached[peers]}
@@ -141,9 +141,13 @@ def who_can_do(
 
 
 def tools_asked(selector: str, graph: Graph) -> frozenset[str]:
-    """`who-can` lists an agent exactly if it reaches one of these."""
+    """The tools by which `who-can` may list an agent. `graph.shell_work` says if its shell counts."""
     tools = with_shell(_matching(selector, graph))
     return tools | {SHELL} if BASH in tools else tools
+
+
+def _ways_to(tools: frozenset[str], peers: Peers, graph: Graph) -> frozenset[str]:
+    return _with_asked_shell(graph.with_shell(peers, tools), peers) & graph.reach(peers)
 
 
 def _with_unknown_hosts(result: Result, graph: Graph) -> Result:

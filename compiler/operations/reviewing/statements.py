@@ -54,7 +54,9 @@ def writable_in_sandboxes(peers: Peers, graph: Graph) -> dict[str, list[str]]:
         if host.host and host.sandbox:
             # A sandbox that cannot seal `files.write` leaves the whole body open.
             places = patterns_under("files.write", host.sealed)
-            places = places or ["./", *caches(agent.role, graph.toolbox)]
+            if not places:
+                its_caches = caches(agent.role, graph.toolbox)
+                places = ["./", *(each for each in its_caches if each.startswith(("~/", "//")))]
             writable = Boundary("files.write", tuple(places))
             found[host.host] = sorted(
                 {each for one in lists or [()] for each in beyond(writable, one)}
