@@ -13,7 +13,8 @@ from amac.hosts.registry import RUNTIMES
 from amac.model.findings import Location
 from amac.operations.reporting import report as operation
 from amac.operations.reporting.safeguards import Safeguard
-from amac.operations.reviewing.explain import tools_asked
+from amac.operations.project import open_project
+from amac.operations.reviewing import explain
 from support import AMAC, amac, amac_json, commit, edit, git, need, policy, use_example, write
 from test_new_runtime import Toy
 
@@ -409,6 +410,10 @@ def test_print_has_every_agent_and_tool_whatever_the_search(large, show):
         for each in amac_json("explain", agent["name"])["agents"][0]["tools"]:
             kind = (each["exposure"] or "denied").replace("_", " ")
             kinds.setdefault(kind.replace("dormant", "allowed but off"), set()).add(each["tool"])
+    for kinds in on_paper.values():
+        # The page also counts the work that a shell can do.
+        if indirect := kinds.pop("indirect", set()) - {"host/read", "host/write", "host/web"}:
+            kinds["indirect"] = indirect
     assert on_paper == expected
 
 
@@ -588,7 +593,7 @@ def test_a_condition_has_the_line_that_sets_it(show):
 
 
 @pytest.mark.parametrize("team", ["repository", "everyday", "large-team", "mixed"])
-def test_the_page_finds_the_agents_that_who_can_does(show, team):
+def test_the_page_finds_the_agents_that_who_can_does(show, team, monkeypatch):
     use_example("repository" if team == "mixed" else team)
     if team == "mixed":
         edit("amac.yaml", "\nagents:\n", "\nagents:\n  on-pi: {role: runner, runtime: pi}\n")
@@ -602,15 +607,13 @@ def test_the_page_finds_the_agents_that_who_can_does(show, team):
         """(names) => names.map((name) => viewOf({ search: `tool:"${name}"` }).agents.map((each) => each.name))""",
         names,
     )
-    with_holders = 0
-    for name, found in zip(names, on_page, strict=True):
-        asked = tools_asked(name, graph)
-        expected = {agent for agent, peers in graph.named.items() if asked & graph.reach(peers)}
-        assert set(found) == expected, name
-        with_holders += bool(expected)
-    assert with_holders > 5
-    for name in ("bash", "pi/shell", "host/read", "web"):
-        assert set(on_page[names.index(name)]) == holders(name) != set()
+    # The proof is made once, and not for each name.
+    compiled = explain._as_compiled(open_project(None, None, None))
+    monkeypatch.setattr(explain, "open_project", lambda *_: None)
+    monkeypatch.setattr(explain, "_as_compiled", lambda _: compiled)
+    expected = {name: set(explain.who_can(name).tools) for name in names}
+    assert dict(zip(names, map(set, on_page), strict=True)) == expected
+    assert all(expected[name] for name in ("bash", "pi/shell", "host/read", "web"))
 
 
 def test_a_shell_that_needs_a_person_is_a_way_to_bash(show):

@@ -75,14 +75,14 @@ def abilities_of(peers: Peers, graph: Graph) -> dict[str, list[Line]]:
 
 
 def _means(kind: str, peers: Peers, graph: Graph) -> str:
-    """The tools that do a kind's work, in words. A shell does that of every kind."""
+    """The tools that do a kind's work, in words."""
     toolbox, reach = graph.toolbox, graph.reach(peers)
     tools = set(reach & toolbox.covers[kind])
     tools.update(
         name for name in reach & toolbox.tools.keys() if _works_as(kind, toolbox.tools[name])
     )
     means = [listing(toolbox.in_few_names(tools))] if tools else []
-    if kind != SHELL and not reach.isdisjoint([SHELL, BASH]):
+    if kind in graph.shell_work(peers) and not reach.isdisjoint([SHELL, BASH]):
         means.append("the commands that it runs")
     return ", and ".join(means)
 

@@ -81,16 +81,21 @@ def _cells(peers: Peers, graph: Graph) -> dict[str, Cell]:
     cells = {}
     for status in statuses(peers, graph):
         cells[status.tool] = _cell(status, peers, graph)
-    if SHELL in graph.reach(peers) and not cells.get(BASH, _NO_ACCESS).is_reached:
-        # As for `who-can`, a host's shell counts as `bash`, even if it needs a person.
-        shell = cells[SHELL]
-        reason = f"reached through {quote(SHELL)}, {shell.reason}"
-        cells[BASH] = shell._replace(kind="indirect", reason=reason, path=(*shell.path, BASH))
+    if shells := [tool for tool in (SHELL, BASH) if tool in graph.reach(peers)]:
+        # As for `who-can`, a shell counts for all the work that it can do, even if it needs a person.
+        for work in (BASH, *graph.shell_work(peers)):
+            if not cells.get(work, _NO_ACCESS).is_reached:
+                cells[work] = _done_by(shells[0], cells[shells[0]], work)
     for tool in sorted(peers.role.grants.keys() - cells.keys()):
         grant = peers.role.grants[tool]
         reason = f"role {quote(grant.role)} grants it, but the artifact does not give it"
         cells[tool] = Cell(kind="missing", reason=reason, at=grant.at)
     return cells
+
+
+def _done_by(shell: str, cell: Cell, work: str) -> Cell:
+    reason = f"{quote(shell)} can do this, and is {cell.reason}"
+    return cell._replace(kind="indirect", reason=reason, path=(*cell.path, work))
 
 
 def _cell(status: ToolStatus, peers: Peers, graph: Graph) -> Cell:
