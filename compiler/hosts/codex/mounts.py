@@ -1,8 +1,8 @@
 """Which of the paths in a permission profile hold against a program that tries to get round them."""
 
 import re
-from collections.abc import Sequence
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 _GLOB = re.compile(r"[*?[]")
@@ -39,11 +39,26 @@ class Mounts:
         for glob in self._globs:
             folder = PurePosixPath(_GLOB.split(glob)[0] + "x").parent
             rest = str(PurePosixPath(glob).relative_to(folder))
-            has_folders = rest == "**" or f"{glob}/**" in self._globs
+            has_folders = rest == "**" or self._hides_contents(glob)
             is_by_name = re.fullmatch(r"(\*\*/)?[^/{\\]+", rest)
             if has_folders and is_by_name and self._stays_put(folder):
                 sealed.append(glob.removeprefix("/") if glob.startswith("/**/") else glob)
         return sealed
+
+    def _hides_contents(self, glob: str) -> bool:
+        """Whether the files are hidden too in each folder that the glob matches."""
+        is_top_hidden = self._access.get(PurePosixPath(glob.removeprefix("/**"))) == "deny"
+        return f"{glob}/**" in self._globs or (is_top_hidden and f"/*{glob}/**" in self._globs)
+
+    def hidden_twice(self, body: Path) -> Iterator[Path]:
+        """The hidden folders outside the writable ones, in which a glob hides a file again."""
+        names = [glob.partition("/**/")[2] for glob in self._globs if "/**/" in glob]
+        names = [re.sub(r"/\*\*$", "/*", name) for name in names]
+        for path, access in self._access.items():
+            if access == "deny" and path.root == "/" and not self._is_writable(path.parent):
+                folder = body / path.relative_to("/")
+                if any(file.match(name) for file in folder.rglob("*") for name in names):
+                    yield folder
 
     def _stays_put(self, folder: PurePosixPath) -> bool:
         """A folder can be renamed if the one above it is writable, unless it is a mount."""

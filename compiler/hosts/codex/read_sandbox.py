@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ...formats.text import shown
 from ...model.boundaries import Boundary, Sandbox
 from ...model.permissions import Gap, Permissions
+from ...model.words import quote
 from ..mcp.reading import Config, value_in
 from .mounts import Mounts
 
@@ -30,18 +32,29 @@ def with_sandbox(
     sandbox = _sandbox_of(profile, layers) if profile and _stays_in_sandbox(layers) else None
     if profile is None or sandbox is None:
         return permissions
-    gaps = list(permissions.gaps)
     entries = dict(_entries(profile))
-    if real_folder and (real_folder / ".git").is_file() and "/.git/config" in entries:
-        message = "has a sandbox that codex cannot start in a linked worktree or a submodule, "
-        message += "so it runs no command"
-        gaps.append(Gap(layers[0].finding(message, "use a clone instead"), undoes_sandbox=True))
-    if real_folder and real_folder.resolve().is_relative_to(Path("/var/tmp").resolve()):
-        message = "works below `/var/tmp`, where any program in the sandbox of codex can move it"
-        gaps.append(Gap(layers[0].finding(message, "move the project"), undoes_sandbox=True))
+    faults = _faults_in(real_folder, entries) if real_folder else ()
+    gaps = [Gap(layers[0].finding(*fault), undoes_sandbox=True) for fault in faults]
     hides_names = any("**/" in path for path in entries) and "write" in entries.values()
-    lets_through = (_RENAMED_FOLDER,) if hides_names else ()
-    return replace(permissions, sandbox=sandbox, lets_through=lets_through, gaps=tuple(gaps))
+    return replace(
+        permissions,
+        sandbox=sandbox,
+        lets_through=(_RENAMED_FOLDER,) if hides_names else (),
+        gaps=(*permissions.gaps, *gaps),
+    )
+
+
+def _faults_in(body: Path, entries: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """What keeps the sandbox from starting or holding in this very folder, and what to do."""
+    cannot_start = "has a sandbox that codex cannot start"
+    if (body / ".git").is_file() and "/.git/config" in entries:
+        yield f"{cannot_start} in a linked worktree or a submodule", "use a clone instead"
+    for folder in Mounts(list(entries.items())).hidden_twice(body):
+        message = f"{cannot_start}, since the hidden folder {quote(shown(folder))} has a hidden name in it"
+        yield message, "end that folder's pattern under `files.hidden` with `/`"
+    if "//var/tmp" in entries and body.resolve().is_relative_to(Path("/var/tmp").resolve()):
+        message = "works below `/var/tmp`, where any program in the sandbox of codex can move it"
+        yield message, "move the project"
 
 
 def is_read_only(layers: Sequence[Config]) -> bool:

@@ -5,6 +5,7 @@ Each path in a profile becomes a mount, which explains its habits:
 - Only a folder can be writable, and only one that exists.
 - A path that is missing from a writable folder shows as an empty file, which git would add.
 - A mount cannot be renamed, but the folders above it can. So those are made mounts too.
+- Outside the writable folders, Codex cannot start if a hidden folder has a hidden file in it.
 """
 
 import re
@@ -44,11 +45,14 @@ class Profile:
         self._roots = [place for place, access in self.access.items() if access == "write"]
         # Codex fails to start if a missing place has another below it.
         self._kept = [each for each in kept if not _is_below(each.parent, list(kept))]
-        self._kept += [each for each in kept if kept[each] == "deny" and each not in self._kept]
+        denied = [each for each in kept if kept[each] == "deny"]
+        self._kept += [each for each in denied if not _is_below(each.parent, denied)]
         self.access |= {each: kept[each] for each in self._kept}
         self._globs = [glob for each in hidden for glob in _globs(each)]
         self._pin_folders([each.parent for each in kept] + [*map(_fixed_folder, self._globs)])
         self._folders = {_place(each) for each in hidden + read_only if each.endswith("/")}
+        if self._globs:
+            self._hide_file_by_file([each for each in denied if each in self._folders])
 
     def filesystem(self) -> dict[str, Any]:
         entries = {str(place): access for place, access in sorted(self.access.items())}
@@ -112,6 +116,13 @@ class Profile:
         found = [folder for folders in lists for folder in folders] if lists else [_BODY]
         return [each for each in found if all(_is_below(each, folders) for folders in lists)]
 
+    def _hide_file_by_file(self, folders: Sequence[Place]) -> None:
+        """For the folders of the body in which a glob could match, and so keep Codex from starting."""
+        for folder in folders:
+            if not (_is_outside(str(folder)) or _is_below(folder, self._roots)):
+                self.access.pop(folder, None)
+                self._globs.append(f"{folder}/**")
+
     def _pin_folders(self, folders: Sequence[Place]) -> None:
         for folder in folders:
             for each in (folder, *folder.parents):
@@ -166,7 +177,9 @@ def _globs(pattern: str) -> list[str]:
         return []
     if glob.endswith("/**"):
         return [glob]
-    return [f"{glob}/**"] if pattern.endswith("/") else [glob, f"{glob}/**"]
+    # A plain name at the top has an entry of its own.
+    contents = f"*/{glob}/**" if _is_literal(pattern) else f"{glob}/**"
+    return [contents] if pattern.endswith("/") else [glob, contents]
 
 
 def _shell_words(places: Sequence[Place]) -> str:
