@@ -1,68 +1,58 @@
-"""The tokens that Cerebro adds to each request on Pi, beside traditional mode and real requests."""
+"""The tokens of an agent's whole first request on the real Pi, in each mode, beside amac's estimate.
 
+Tokens are the characters of the tools and the system prompt, over 4. The adapter and Cerebro are the
+tests' stand-ins. Run `tests/real/install` first.
+"""
+
+import contextlib
+import os
+import sys
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
-import amac
 from timing import ROOT
 
-TEAM = ROOT / "examples" / "team" / "equipo.json"
+sys.path.insert(0, str(ROOT / "tests"))
 
+from real.pi_team import Team, before_the_conversation
+from real.programs import Pi
+from support import agent, amac_json
 
-class Case(NamedTuple):
-    """`observed` is in traditional mode, on Pi 1.4 as it comes, with a budget of 0, and on 1.10."""
-
-    agent: str
-    role: str
-    observed: tuple[int, int, int, int]
-    target: str
-
-
+PROGRAMS = {"pi-oldest": "Pi 1.4", "pi-newest": "Pi 1.9 and later"}
 CASES = {
-    "subagente": Case(
-        agent="demo-author",
-        role="extends: subagente",
-        observed=(2333, 2982, 2015, 1825),
-        target="at least 10% under",
-    ),
-    "lider": Case(
-        agent="demo", role="extends: lider", observed=(3125, 3884, 3444, 3124), target="none"
-    ),
-    "subagente with cerebro/all": Case(
-        agent="demo-author",
-        role="extends: subagente, allow: cerebro/all",
-        observed=(9347, 5002, 2015, 2057),
-        target="at least 73% under",
-    ),
+    "subagente": ("a", {}),
+    "lider": ("boss", {}),
+    "all of Cerebro": ("a", {"allow": ["cerebro/all"]}),
 }
 
 
-def compiled(agent: str, role: str) -> tuple[Any, int]:
-    """The agent's tokens, and how many of them are amac's own lines in the system prompt."""
-    with tempfile.TemporaryDirectory() as folder:
-        policy = Path(folder, "amac.yaml")
-        policy.write_text(f"version: 1\nroles: {{r: {{{role}}}}}\nagents: {{{agent}: r}}\n")
-        graph = amac.compile_team(TEAM, policy, Path(folder, "artifacts")).proof.graph
-    peers = graph.peers_of[agent]
-    return peers.runtime.tokens(peers.surface, graph.toolbox), -(-len(peers.surface.prompt) // 4)
+def first_request(
+    program: str, name: str, role: dict[str, list[str]], mode: str
+) -> tuple[int, int]:
+    """The request's tokens, and the estimate of those that the server's tools add."""
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        os.environ["HOME"] = scratch
+        team = Team(Pi(program, Path(scratch)))
+        team.deploy(role, name=name, mode=mode)
+        run = team.run_leader() if name == "boss" else team.run_office()
+        estimates = agent(amac_json("check"), name)["tokens"]["by_version"]
+        return len(before_the_conversation(run.requests[0])) // 4, estimates[PROGRAMS[program]]
 
 
 if __name__ == "__main__":
-    savings, errors = [], []
-    for name, case in CASES.items():
-        usual, _ = compiled(case.agent, case.role)
-        lean, our_prompt = compiled(case.agent, f"{case.role}, listing_tokens: 0")
-        on_1_9 = usual.by_version["Pi 1.9 and later"]
-        change = f"{lean.estimated / lean.traditional - 1:+.1%}"
-        figures = [usual.traditional, usual.estimated, *lean.by_version.values()]
-        savings.append([name, *figures, our_prompt, change, case.target])
-        estimates = (usual.traditional, usual.estimated, lean.estimated - our_prompt, on_1_9)
-        pairs = zip(estimates, case.observed, strict=True)
-        errors.append([name, *(f"{real:,} ({ours / real - 1:+.1%})" for ours, real in pairs)])
-    head = ["role", "traditional", "1.4", "1.4, listing 0", "1.9+, listing 0", "our prompt"]
-    print(tabulate(savings, [*head, "1.4 with 0 against traditional", "target"], intfmt=","))
-    print("\nReal requests, with the estimate's error:")
-    print(tabulate(errors, ["role", "traditional", "1.4", "1.4, budget 0", "1.10"]))
+    rows = []
+    for program in PROGRAMS:
+        for case, (name, role) in CASES.items():
+            traditional, its_estimate = first_request(program, name, role, "traditional")
+            row: list[object] = [program, case, traditional]
+            for mode in ("ama", "lean"):
+                tokens, estimate = first_request(program, name, role, mode)
+                # The rest of a request is the same in every mode, and is not estimated.
+                real = tokens - (traditional - its_estimate)
+                row += [tokens, f"{tokens / traditional - 1:+.1%}", f"{estimate / real - 1:+.1%}"]
+            rows.append(row)
+    columns = ["change", "estimate's error"]
+    head = ["program", "role", "traditional", "default", *columns, "lean", *columns]
+    print(tabulate(rows, head, intfmt=",", disable_numparse=[0, 1, 4, 5, 7, 8]))

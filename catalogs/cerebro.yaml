@@ -161,6 +161,6 @@ tools:
   tasks_ready: {access: agent, effect: read, summary: Tasks that nothing holds up, size: 503, listed_size: 460,
     arguments: [assignee, project]}
   vault_read: {access: agent, effect: read, summary: Open a vault note, size: 589, listed_size: 553,
-    arguments: [include_metadata, path]}
+    arguments: [include_metadata, path], paths: []}
   vault_write: {access: agent, effect: destructive, summary: Write a vault note over any that exists, size: 741, listed_size: 668,
-    arguments: [content, if_match, include_metadata, path]}
+    arguments: [content, if_match, include_metadata, path], paths: []}

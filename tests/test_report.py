@@ -11,9 +11,9 @@ from playwright.sync_api import sync_playwright
 
 from amac.hosts.registry import RUNTIMES
 from amac.model.findings import Location
+from amac.operations.project import open_project
 from amac.operations.reporting import report as operation
 from amac.operations.reporting.safeguards import Safeguard
-from amac.operations.project import open_project
 from amac.operations.reviewing import explain
 from support import AMAC, amac, amac_json, commit, edit, git, need, policy, use_example, write
 from test_new_runtime import Toy

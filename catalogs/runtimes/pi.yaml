@@ -24,6 +24,7 @@ codemode_description_1_4: 1293
 codemode_description_1_9: 1105
 codemode_per_direct_tool_1_4: 48    # a sentence in each direct tool's description, plus its name
 names_line_1_9: 24                  # before the names of the optional tools that are not listed
+call_tool_declaration: 220          # amac's `call_tool`, before the names of the optional tools
 
 # The default `codemode.inlineBudget`, in tokens.
 inline_budget_1_4: 3000

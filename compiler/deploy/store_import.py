@@ -49,10 +49,13 @@ def merged(own: Entries, incoming: Entries) -> Merge:
             else:
                 held[key] = entry
                 added += 1
-        # The server returns matches in the file's order, and the skills expect the oldest first.
-        store[scope] = dict(sorted(held.items(), key=_created))
-    content = json.dumps(store, ensure_ascii=False).encode(errors="backslashreplace")
-    return Merge(content=content, added=added, already_there=already_there)
+    return Merge(content=store_bytes(store), added=added, already_there=already_there)
+
+
+def store_bytes(store: Entries) -> bytes:
+    """The server returns matches in the file's order, and the skills expect the oldest first."""
+    ordered = {scope: dict(sorted(held.items(), key=_created)) for scope, held in store.items()}
+    return json.dumps(ordered, ensure_ascii=False).encode(errors="backslashreplace")
 
 
 def _under_a_new_id(key: str, entry: Any) -> tuple[str, Any]:

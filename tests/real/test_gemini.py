@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from real import model
-from real.guarded import CANARY, ROLE, apply_role, everyday_project, outputs, results
+from real.guarded import CANARY, apply_role, everyday_project, outputs, results
 from real.model import call
 from real.projects import ENTITY, import_memory_server
 from support import amac, git, policy, read_json, write

@@ -14,6 +14,7 @@ from ..pi.audit import adapter_findings, unreadable_cards
 from ..pi.audit_env import env_findings
 from ..pi.card import Card, CardRefused, card_text, enabled_values, parse_card
 from ..pi.card_edit import card_finding, misreadings, missing_card
+from ..pi.extension_audit import extension_findings
 from ..pi.places import card_in, helper_name, user_folders_of
 from ..pi.spawned import is_disabled
 from .audit_folder import folder_findings
@@ -31,6 +32,7 @@ def body_findings(body: Body, live: Live) -> Iterator[Finding]:
     yield from _surroundings(name, body.folder)
     yield from env_findings(name, body.folder, office=True, team=body.layout.team)
     yield from adapter_findings(name, live, user_folders_of(body))
+    yield from extension_findings(body, live.files)
 
 
 def _card_findings(body: Body) -> list[Finding]:

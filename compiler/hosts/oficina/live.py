@@ -8,7 +8,6 @@ from ...model.findings import Location
 from ..base import Live
 from ..pi.card import CardRefused, card_text, parse_card
 from ..pi.facts import ALLOWLIST, NATIVE_MCP
-from ..pi.judge import judged
 from ..pi.live import NO_CHANGES, BodyFiles, Changes, read_body
 from ..pi.places import user_folders_of
 from ..pi.spawned import intended_tools
@@ -25,7 +24,7 @@ def read_live(body: Body, changes: Changes = NO_CHANGES) -> Live:
     add_card(found, data, cards.master)
     found.add_helper(helper_cards(body))
     surface = read_back(found.files, body.toolbox, found.seen(body.toolbox, office=True))
-    return found.live(judged(surface, body.agent))
+    return found.judged(surface, body)
 
 
 def add_card(found: BodyFiles, data: bytes, path: Path) -> None:

@@ -19,22 +19,17 @@ _RULES = """
 #   - name: writers do not review
 #     separate: [cb_vault_write, cb_task_review]
 """
-_LISTING = (
-    "    listing_tokens: 0               # names optional tools, and does not list them in full"
-)
 _TESTS = """
 # What the policy is meant to do. `compile` and `check` fail if it stops doing it.
 tests:
 """
-_STARTER_ROLES = f"""
+_STARTER_ROLES = """
 roles:
   chief:
     extends: lider                  # creates, assigns and reviews tasks
-{_LISTING}
     # privileged: [cb_agent_list]   # leader and admin tools, by exact name only
   member:
     extends: subagente              # reads files, and works on tasks, mail and memory
-{_LISTING}
     # allow: [edit, write, cb_checkpoint_*]
     # deny: [pi/shell]
 """
@@ -63,7 +58,7 @@ def _tests(roles: Mapping[str, str]) -> str:
 def adopted(
     team: Team, adoptions: Mapping[str, Adoption], built_in: Mapping[str, Role], toolbox: Toolbox
 ) -> str:
-    """The policy for adopted agents. None keeps a built-in role, which has no `listing_tokens`."""
+    """The policy for adopted agents. Each has a role of the policy's own, ready to be narrowed."""
     agent_roles: dict[Draft, str] = {}
     helper_roles = {}
     for name, role in built_in.items():
@@ -78,7 +73,7 @@ def adopted(
         # An underscore keeps a role's name apart from every agent's.
         if adoption.role not in agent_roles:
             agent_roles[adoption.role] = f"like_{agent}"
-            role_lines += [*_role(f"like_{agent}", adoption.role, built_in, toolbox), _LISTING]
+            role_lines += _role(f"like_{agent}", adoption.role, built_in, toolbox)
         entry = agent_roles[adoption.role]
         if helper := adoption.helper:
             if helper not in helper_roles:

@@ -15,7 +15,8 @@ from ...model.team import Team
 from ..base import Fallback, Installation, Live
 from ..pi.facts import LAUNCHER
 from ..pi.judge import judged
-from ..pi.restrict import with_mode
+from ..pi.read_extension import with_guard
+from ..pi.restrict import own_tool_limits, with_mode
 from ..pi.team import OFFICE_RUNTIME
 from ..pi.with_adapter import ADAPTER_FACTS, WithAdapter
 from .emit import emit
@@ -42,18 +43,19 @@ class Oficina(WithAdapter):
     )
 
     def restrict(self, agent: Agent, toolbox: Toolbox) -> tuple[Agent, list[Finding]]:
-        return with_mode(agent), refusals(agent.role, toolbox)
+        return with_mode(agent), [*refusals(agent.role, toolbox), *own_tool_limits(agent, toolbox)]
 
     def write(self, agent: Agent, toolbox: Toolbox) -> Files:
         return emit(agent, toolbox)
 
     def read(self, files: Files, agent: Agent, toolbox: Toolbox) -> Surface:
-        return judged(read_back(files, toolbox), agent)
+        return judged(with_guard(read_back(files, toolbox), files, agent, toolbox), agent)
 
     def install(self, body: Body, files: Files, take_over: bool) -> Installation:
+        from ..pi.extension_audit import missing_sandbox
         from .targets import targets
 
-        return Installation(targets=targets(body, files))
+        return Installation(targets=targets(body, files), warnings=missing_sandbox(body, files))
 
     def read_body(self, body: Body, artifact: Files) -> Live:
         from .audit import body_findings
@@ -70,8 +72,9 @@ class Oficina(WithAdapter):
     def fall_back(self, body: Body) -> Fallback:
         from ..pi.fallback import fall_back
         from .live import read_live
+        from .targets import prompt_block
 
-        return fall_back(body, read_live)
+        return fall_back(body, read_live, prompt_block)
 
     def check_agents(self, agents: Sequence[Agent], team: Team | None) -> Iterator[Finding]:
         return member_faults(agents, team)

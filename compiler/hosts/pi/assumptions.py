@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ...model.host_tools import BASH
 from ...model.words import listing
 from ...proof.graph import Graph
 from ...proof.subjects import Peers
@@ -14,6 +15,7 @@ _MOST_COUNTS = 3
 
 def assumptions(on_pi: Sequence[Peers], graph: Graph, live: bool) -> Iterator[str]:
     by_hand, traditional, escaping, no_helper, spawning = [], [], [], [], []
+    guarded: list[str] = []
     rising: dict[int, list[str]] = defaultdict(list)
     for peers in on_pi:
         names, surface = graph.agents_of(peers), peers.surface
@@ -27,7 +29,9 @@ def assumptions(on_pi: Sequence[Peers], graph: Graph, live: bool) -> Iterator[st
             traditional += names
         elif len(surface.served) > len(surface.capped):
             rising[len(surface.served)] += names
-        if not graph.reach(peers).isdisjoint(PI.escapes):
+        if surface.guard:
+            guarded += names
+        if _can_escape(peers, graph):
             escaping += names
         if can_spawn and surface.helper is None and not live:
             no_helper += names
@@ -48,7 +52,12 @@ def assumptions(on_pi: Sequence[Peers], graph: Graph, live: bool) -> Iterator[st
     if escaping:
         yield (
             "with a shell, `write` or `edit`, an agent can change its own tool files or use its key, "
-            f"and so go round its limits: {listing(escaping, 25)}"
+            f"and so go round its limits, unless its role has `files` or `web`: {listing(escaping, 25)}"
+        )
+    if guarded:
+        yield (
+            "no other extension changes a call after amac's has judged it, and a helper loads "
+            f"its parent's extensions, for {listing(guarded, _MOST_NAMES)}"
         )
     if no_helper:
         who = listing(no_helper, _MOST_NAMES)
@@ -56,6 +65,14 @@ def assumptions(on_pi: Sequence[Peers], graph: Graph, live: bool) -> Iterator[st
     if spawning:
         who = listing(spawning, _MOST_NAMES)
         yield f"the team's own members are the only agents that can be spawned by {who}"
+
+
+def _can_escape(peers: Peers, graph: Graph) -> bool:
+    """The guard keeps `write` and `edit` from an agent's own rules, and only the sandbox a shell."""
+    ways, guard = graph.reach(peers).intersection(PI.escapes), peers.surface.guard
+    if guard and any(host.sandbox for host in guard.hosts):
+        return False
+    return bool(ways & {BASH} if guard else ways)
 
 
 def _highest_counts(rising: dict[int, list[str]]) -> str:

@@ -14,6 +14,7 @@ from ...model.words import count, listing, quote
 from ..base import Live
 from .audit_env import env_findings
 from .audit_setup import rival_findings, unreadable_servers
+from .extension_audit import extension_findings
 from .facts import ALLOWLIST, HERRAMIENTAS, NATIVE_MCP, PI, START_SCRIPT
 from .live import herramientas_of
 from .native import entries
@@ -33,6 +34,7 @@ def body_findings(body: Body, live: Live) -> Iterator[Finding]:
         yield from env_findings(name, body.folder, office=False, team=body.layout.team)
     yield from unreadable_servers(name, [body.folder / ".pi", *shared])
     yield from adapter_findings(name, live, shared)
+    yield from extension_findings(body, live.files)
 
 
 def script_findings(agent: str, live: Live, pi: str | None) -> Iterator[Finding]:

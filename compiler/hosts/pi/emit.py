@@ -13,6 +13,7 @@ from ...model.catalog import Tool, Toolbox
 from ...model.roles import Agent
 from ...model.server import SECTIONS, VARIABLE, Server, hands_on
 from ..emit import json_bytes, own_server
+from .emit_extension import extension_files
 
 # The Cerebro tools that are direct in AMA mode, for each profile.
 _EVERYONES_CORE = {
@@ -44,8 +45,12 @@ def emit(agent: Agent, toolbox: Toolbox) -> dict[str, bytes]:
 
 def spelt(names: Iterable[str], toolbox: Toolbox) -> set[str]:
     """Pi's names for some of the policy's."""
-    tools = (toolbox.tools[name] for name in names)
-    return {_native_name(tool) if _is_native(tool) else tool.name for tool in tools}
+    return {_spelling(name, toolbox) for name in names}
+
+
+def _spelling(name: str, toolbox: Toolbox) -> str:
+    tool = toolbox.tools[name]
+    return _native_name(tool) if _is_native(tool) else tool.name
 
 
 def _is_native(tool: Tool) -> bool:
@@ -73,29 +78,50 @@ def adapter_files(
     direct_native = {name for name in role.direct if _is_native(toolbox.tools[name])}
     grouped = set().union(*(group.tools for group in role.groups.values()))
 
-    files = {"allowlist.txt": _line(allowed)}
     base = (host.intersection(role.grants) - grouped) | spelt(direct_native, toolbox)
     base.update(["codemode"], always_in_base)
+    files = {}
     if agent.mode == "traditional":
         base = (base | cerebro) & allowed
     else:
         base |= allowed & _CORE.get(role.profile, set())
         files["cerebro-surface.json"] = json_bytes({"mode": "ama", "perfil": role.profile})
+    optional = spelt(native - direct_native, toolbox) | (cerebro - base)
 
     groups = {name: _group(group.line, group.tools) for name, group in role.groups.items()}
-    groups["cerebro"] = _group(_CEREBRO_LINE, cerebro - base)
     groups["oficina"] = _group(_LAUNCHER_LINE, host - base - grouped)
+    # The tool through which it calls the optional ones, if it needs any.
+    is_needed = optional or agent.mode != "traditional" or base == {"codemode"}
+    caller = ["codemode"] if is_needed else []
+    if agent.mode == "lean":
+        caller = ["call_tool"]
+    else:
+        groups["cerebro"] = _group(_CEREBRO_LINE, cerebro - base)
     with_tools = {name: groups[name] for name in sorted(groups) if groups[name]["tools"]}
-    files["herramientas.json"] = json_bytes({"base": sorted(base), "grupos": with_tools})
-
+    catalog = {"base": _with_caller(base, caller), "grupos": with_tools}
+    files["herramientas.json"] = json_bytes(catalog)
+    files["allowlist.txt"] = _line(_with_caller(allowed, caller))
     if agent.helper:
-        files["helper.txt"] = _line(spelt(agent.helper.grants, toolbox))
-    if role.listing_tokens:
-        budget = {"inlineBudget": role.listing_tokens.most}
-        files["settings.json"] = json_bytes({"codemode": budget})
-        if optional := spelt(native - direct_native, toolbox) | (cerebro - base):
-            names = ", ".join(sorted(map(mangled, optional)))
-            files["prompt.txt"] = f"{_PROMPT_LINE}{names}\n".encode()
+        files["helper.txt"] = _line(_with_caller(spelt(agent.helper.grants, toolbox), caller))
+    if caller == ["codemode"]:
+        files |= listing_files(role.listing_tokens.most if role.listing_tokens else 0, optional)
+
+    def spell(name: str) -> str:
+        return caller[0] if caller and name == "codemode" else _spelling(name, toolbox)
+
+    return files | extension_files(agent, toolbox, spell, optional)
+
+
+def _with_caller(names: set[str], caller: list[str]) -> list[str]:
+    """The names with `caller` in the place of codemode."""
+    return sorted([*names - {"codemode"}, *caller] if "codemode" in names else names)
+
+
+def listing_files(budget: int, optional: Iterable[str]) -> dict[str, bytes]:
+    """The budget for listing optional tools in full, and the line that names them all."""
+    files = {"settings.json": json_bytes({"codemode": {"inlineBudget": budget}})}
+    if names := ", ".join(sorted(map(mangled, optional))):
+        files["prompt.txt"] = f"{_PROMPT_LINE}{names}\n".encode()
     return files
 
 

@@ -19,10 +19,17 @@ PROMPT = "prompt.txt"
 
 # The mode in which the adapter leaves every tool direct.
 TRADITIONAL = "traditional"
+# The mode in which the extension's own tool calls the optional ones, in place of codemode.
+LEAN = "lean"
+CALL_TOOL = "call_tool"
 
 # In a body.
 START_SCRIPT = ".pi/start.sh"
 APPEND_SYSTEM = ".pi/APPEND_SYSTEM.md"
+EXTENSION = ".pi/extensions/amac.js"
+# What the extension and the start script read.
+AMACS_FOLDER = ".pi/amac"
+MACHINE = "machine.json"
 TOOL_CACHE = ".pi/cache/cerebro-mcp-tools.json"
 BODY_MARKER = ".pi/oficina-body"
 
@@ -47,6 +54,7 @@ class PiFacts(NamedTuple):
     names_line_1_9: int
     inline_budget_1_4: int
     inline_budget_1_9: int
+    call_tool_declaration: int
 
 
 class AdapterFacts(NamedTuple):

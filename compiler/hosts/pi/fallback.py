@@ -1,19 +1,23 @@
 """`apply --traditional`: takes a body out of AMA mode, using nothing but its own files."""
 
-import re
 from collections.abc import Callable
 
 from ...deploy.layout import Body
-from ...deploy.targets import MarkedBlock, Target, WholeFile
+from ...deploy.targets import Target, WholeFile
 from ...model.surface import Names
 from ..base import Fallback, Live
 from ..emit import json_bytes
 from .adapter_files import Herramientas
-from .facts import ADAPTER, APPEND_SYSTEM, FLAG, HERRAMIENTAS, PROMPT
+from .facts import ADAPTER, FLAG, HERRAMIENTAS, PROMPT
 from .live import NO_CHANGES, Changes, herramientas_of
+from .names_line import without_cerebro
 
 
-def fall_back(body: Body, read_live: Callable[[Body, Changes], Live]) -> Fallback:
+def fall_back(
+    body: Body,
+    read_live: Callable[[Body, Changes], Live],
+    prompt_target: Callable[[Body, str], Target],
+) -> Fallback:
     """Removes the flag. Codemode then has no Cerebro tool, so those that it had become direct."""
     live, folder = read_live(body, NO_CHANGES), body.folder / ".pi"
     changes: dict[str, bytes | None] = {FLAG: None}
@@ -23,9 +27,9 @@ def fall_back(body: Body, read_live: Callable[[Body, Changes], Live]) -> Fallbac
         changes[HERRAMIENTAS] = _with_in_base(catalog, optional)
     targets: list[Target] = [WholeFile(folder / name, data) for name, data in changes.items()]
     if optional and PROMPT in live.files:
-        line = _without_names(live.files[PROMPT].decode(errors="replace"), optional)
+        line = without_cerebro(live.files[PROMPT].decode(errors="replace"))
         changes[PROMPT] = line.encode() or None
-        targets.append(MarkedBlock(path=body.folder / APPEND_SYSTEM, text=line))
+        targets.append(prompt_target(body, line))
     return Fallback(targets=targets, surface=read_live(body, changes).surface)
 
 
@@ -37,10 +41,3 @@ def _with_in_base(catalog: Herramientas, tools: Names) -> bytes:
             groups[name] = {"linea": catalog.lines[name], "tools": sorted(members - tools)}
     base = "*" if catalog.base is None else sorted(catalog.base | tools)
     return json_bytes({"base": base, "grupos": groups})
-
-
-def _without_names(line: str, tools: Names) -> str:
-    """The line that names codemode's tools, without these. Empty if it then names none."""
-    lead, separator, names = line.rpartition(": ")
-    kept = [name for name in re.findall(r"\w+", names) if name not in tools]
-    return lead + separator + ", ".join(kept) if kept else ""

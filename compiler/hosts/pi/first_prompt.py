@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...model.surface import Names
 from .adapter_files import Herramientas
 from .allowlist import Allowlist
-from .facts import ADAPTER, PI
+from .facts import ADAPTER, CALL_TOOL, PI
 
 
 class Installed(NamedTuple):
@@ -15,6 +15,13 @@ class Installed(NamedTuple):
     host: Names
     cerebro: Names
     native: Mapping[str, str]
+    # What the extension's `call_tool` can call, if there is such a tool.
+    by_call_tool: Names | None = None
+
+    @property
+    def caller(self) -> str:
+        """The tool that is meant to call the optional ones."""
+        return PI.codemode if self.by_call_tool is None else CALL_TOOL
 
 
 class FirstPrompt(NamedTuple):
@@ -78,9 +85,12 @@ def first_prompt(
     optional = (registry.codemode | registry.deferred) - direct
     hidden_by_adapter = registry.hidden - installed.native.keys()
     admitted = registry.visible | hidden_by_adapter | direct | allowlist.exact
+    on_demand = optional if PI.codemode in direct else frozenset()
+    if CALL_TOOL in direct and installed.by_call_tool:
+        on_demand |= (registry.visible - direct) & installed.by_call_tool
     return FirstPrompt(
         direct=direct,
-        on_demand=optional if PI.codemode in direct else frozenset(),
+        on_demand=on_demand,
         activatable=activatable,
         searchable=optional if PI.search in direct | activatable else frozenset(),
         hidden=registry.hidden,

@@ -19,13 +19,20 @@ GONE = Cause(
 )
 
 
-def judged(surface: Surface, agent: Agent) -> Surface:
-    """The surface with its `shortfalls` and `causes` filled in."""
+def judged(surface: Surface, agent: Agent, pi_names_tools: bool = False) -> Surface:
+    """The surface with its `shortfalls` and `causes` filled in.
+
+    `pi_names_tools` says that Pi itself tells the model of Cerebro's optional tools.
+    """
     causes = {}
     for tool in agent.role.grants.keys() - surface.callable_tools:
         if cause := _why_not_callable(tool, agent, surface):
             causes[tool] = cause
-    shortfalls = (*_shortfalls(agent.role, surface), *_stranded(agent.helper, surface))
+    shortfalls = (
+        *_shortfalls(agent.role, surface),
+        *_listing_findings(agent.role, surface, pi_names_tools),
+        *_stranded(agent.helper, surface),
+    )
     if not causes and not shortfalls:
         return surface
     return replace(surface, shortfalls=shortfalls, causes=causes)
@@ -42,7 +49,6 @@ def _shortfalls(role: Role, surface: Surface) -> Iterator[Finding]:
         yield Finding(
             rule=ids.UNREACHABLE, message=message, at=at, help="allow `read`", severity="warning"
         )
-    yield from _listing_findings(role, surface)
 
 
 def _stranded(role: Role | None, surface: Surface) -> Iterator[Finding]:
@@ -61,12 +67,14 @@ def _stranded(role: Role | None, surface: Surface) -> Iterator[Finding]:
             )
 
 
-def _listing_findings(role: Role, surface: Surface) -> Iterator[Finding]:
+def _listing_findings(role: Role, surface: Surface, pi_names_tools: bool) -> Iterator[Finding]:
     """Warnings where `listing_tokens` is not kept. That costs tokens, and opens nothing."""
-    if role.listing_tokens is None:
+    if role.listing_tokens is None or PI.codemode not in surface.direct:
         return
     most, found = role.listing_tokens.most, surface.listing_tokens
     told = set(re.findall(r"\w+", surface.prompt))
+    if pi_names_tools:
+        told.update(mangled(name) for name in surface.on_demand if name.startswith(ADAPTER.prefix))
     untold = [name for name in surface.on_demand if mangled(name) not in told]
     if found is None or found > most:
         budget = "no `codemode.inlineBudget`"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...catalog.tool_list import load_tool_list
 from ...deploy.layout import Body
+from ...enforce.guard_file import GUARD
 from ...formats.block import block_in
 from ...formats.text import read_if_present, shown
 from ...model.catalog import Toolbox
@@ -15,9 +16,12 @@ from ...model.findings import BadInput, Location
 from ...model.surface import Files, Names, Surface
 from ..base import Live
 from .adapter_files import Herramientas, load_herramientas
+from .extension_audit import why_not_loaded
+from .extension_file import EXTENSION_RULES
 from .facts import (
     ADAPTER,
     ALLOWLIST,
+    AMACS_FOLDER,
     APPEND_SYSTEM,
     FLAG,
     HELPER,
@@ -34,9 +38,11 @@ from .names import SERVER_PREFIXES, host_tools
 from .native import Entries, entries
 from .places import card_in, helper_name, user_folders_of
 from .read_back import Seen, listed, read_back
+from .read_extension import with_guard
 from .read_script import script_allowlist
 from .settings import inline_budget
 from .spawned import other_cards, spawned_tools
+from .version import names_optional_tools
 
 # New contents for some of a body's files, by their names in an artifact. None removes one.
 Changes = Mapping[str, bytes | None]
@@ -78,6 +84,22 @@ class BodyFiles:
             if inline_budget(self.files.get(SETTINGS)) is None and shared is not None:
                 self.files[SETTINGS] = shared
 
+    def add_extension(self) -> None:
+        """Adds the extension's rules, which hold only while Pi loads the extension as amac wrote it."""
+        is_loaded = why_not_loaded(self.folder) is None
+        for name in (EXTENSION_RULES, GUARD):
+            path = self.folder / AMACS_FOLDER / name
+            self.places[name] = Location(shown(path))
+            if is_loaded and (data := read_if_present(path)) is not None:
+                self.files[name] = data
+
+    def add_prompt(self) -> None:
+        """Adds amac's line of the system prompt, from the start script's file or an office's."""
+        own, passed = self.folder / APPEND_SYSTEM, self.folder / AMACS_FOLDER / PROMPT
+        self.places[PROMPT] = Location(shown(own if own.exists() else passed))
+        if line := read_if_present(passed) or block_in(read_if_present(own) or b""):
+            self.files[PROMPT] = line
+
     def seen(self, toolbox: Toolbox, office: bool) -> Seen:
         """The tools that are installed. Any host tool that the files name is taken to be."""
         named = set(listed(self.files, ALLOWLIST) or ())
@@ -94,6 +116,10 @@ class BodyFiles:
             cerebro = inventory_of(self.folder / TOOL_CACHE)
         return Seen(host=frozenset(host.difference(unregistered)), cerebro=cerebro)
 
+    def judged(self, surface: Surface, body: Body) -> Live:
+        surface = with_guard(surface, self.files, body.agent, body.toolbox)
+        return self.live(judged(surface, body.agent, names_optional_tools(body.layout)))
+
     def live(self, surface: Surface) -> Live:
         return Live(surface=surface, files=self.files, folder=self.folder, places=self.places)
 
@@ -107,9 +133,8 @@ def read_body(folder: Path, changes: Changes = NO_CHANGES) -> BodyFiles:
         data = read_if_present(path)
         if data is not None:
             found.files[name] = data
-    found.places[PROMPT] = Location(shown(folder / APPEND_SYSTEM))
-    if block := block_in(read_if_present(folder / APPEND_SYSTEM) or b""):
-        found.files[PROMPT] = block
+    found.add_prompt()
+    found.add_extension()
     for name, data in changes.items():
         if data is None:
             found.files.pop(name, None)
@@ -132,7 +157,7 @@ def read_live(body: Body, changes: Changes = NO_CHANGES) -> Live:
     for card in other_cards(body):
         card_tools |= spawned_tools(read_if_present(card) or b"")
     seen = found.seen(body.toolbox, office=False)._replace(card_tools=frozenset(card_tools))
-    return found.live(judged(read_back(found.files, body.toolbox, seen), body.agent))
+    return found.judged(read_back(found.files, body.toolbox, seen), body)
 
 
 def _over(shared: Entries, own: Entries) -> Entries:

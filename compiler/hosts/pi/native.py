@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...catalog.identity import catalog_of
 from ...catalog.toolbox import mangled
+from ...deploy.shared_store import unwrapped
 from ...formats.json_file import parse_json
 from ...model.catalog import Catalog, Toolbox
 from ...model.findings import BadInput
@@ -73,7 +74,7 @@ def _starts(entry: Mapping[str, Any]) -> bool:
 def _add_server(
     found: NativeServers, name: str, entry: Mapping[str, Any], toolbox: Toolbox
 ) -> None:
-    written = {key: entry[key] for key in _STARTS if key in entry}
+    written = {key: value for key, value in unwrapped(entry).items() if key in _STARTS}
     settings = _meaning(written)
     same_name = (each for each in toolbox.catalogs if mangled(each) == mangled(name))
     catalog = catalog_of(next(same_name, name), settings, toolbox)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from ...formats.block import BEGIN, END
 from ...model import ids
 from ...model.catalog import Toolbox
 from ...model.findings import BadInput, Finding, Location, in_artifact
@@ -13,13 +12,16 @@ from ...model.surface import USUAL_MODE, Access, Exposure, Files, Helper, Names,
 from ...model.words import quote
 from .adapter_files import load_flag, load_herramientas
 from .allowlist import Allowlist, split
+from .extension_file import EXTENSION_RULES, ExtensionRules
 from .facts import (
     ADAPTER,
     ALLOWLIST,
+    CALL_TOOL,
     FLAG,
     HELPER,
     HERRAMIENTAS,
     LAUNCHER,
+    LEAN,
     NATIVE_MCP,
     PI,
     PROMPT,
@@ -29,6 +31,7 @@ from .facts import (
 from .first_prompt import FirstPrompt, Installed, first_prompt
 from .names import SERVER_PREFIXES, cerebro_tools, host_tools
 from .native import NativeServers, entries, native_servers
+from .read_extension import read_rules, terms_of
 from .settings import inline_budget
 
 T = TypeVar("T")
@@ -94,51 +97,72 @@ def read_adapter(
     profile = _adapter_file(files, FLAG, load_flag, findings)
     if catalog is None:
         profile = None
+    rules = read_rules(files, findings)
+    if rules.call_tool is not None:
+        installed = installed._replace(
+            host=installed.host | {CALL_TOOL}, by_call_tool=rules.call_tool
+        )
+        # To the policy it is codemode, whose work it does.
+        native = native._replace(policy_names={**native.policy_names, CALL_TOOL: PI.codemode})
     tools = first_prompt(installed, allowlist, catalog, profile)
-    if profile and PI.codemode not in tools.direct:
-        findings.append(_no_codemode(allowlist))
+    if profile and installed.caller not in tools.direct:
+        findings.append(_no_caller(installed.caller, allowlist))
+    mode = USUAL_MODE if rules.call_tool is None else LEAN
 
     helper = None
     on_card = listed(files, HELPER)
     if on_card is not None:
         # A helper loads its parent's adapter files, with its card as the allowlist.
         own = first_prompt(installed, Allowlist((*on_card, PI.mcp_stopper)), catalog, profile)
-        helper = _helper(frozenset(on_card), own, tools, native)
+        helper = _helper(frozenset(on_card), own, tools, native, rules)
     from_cerebro = [name for name in allowlist.exact if name.startswith(ADAPTER.prefix)]
     return Surface(
-        accesses=frozenset(_accesses(tools, native)),
+        accesses=frozenset(_accesses(tools, installed.caller, native, rules)),
         spawning=Spawning(tool=PI.spawn, helper=helper),
         findings=tuple(findings),
-        starts=profile is not None and PI.codemode in tools.direct,
-        mode=USUAL_MODE if profile else TRADITIONAL,
+        starts=profile is not None and installed.caller in tools.direct,
+        mode=mode if profile else TRADITIONAL,
         profile=profile or DEFAULT_PROFILE,
         hidden=tools.hidden,
         gone=frozenset(from_cerebro) - installed.cerebro - {ADAPTER.identity_tool},
         listing_tokens=inline_budget(files.get(SETTINGS)),
-        prompt=_in_system_prompt(files),
+        prompt=files.get(PROMPT, b"").decode(errors="replace").strip(),
+        spared=frozenset() if profile or tools.on_demand else frozenset([PI.codemode]),
+        ends_exceptions=EXTENSION_RULES in files,
     )
 
 
-def _helper(names: Names, own: FirstPrompt, parents: FirstPrompt, native: NativeServers) -> Helper:
+def _helper(
+    names: Names,
+    own: FirstPrompt,
+    parents: FirstPrompt,
+    native: NativeServers,
+    rules: ExtensionRules,
+) -> Helper:
     stranded = set()
     for name in (names & parents.callable) - own.callable:
         lacking = PI.codemode if name in parents.on_demand else ADAPTER.activator
         stranded.add((native.policy_names.get(name, name), lacking))
     tools = frozenset(native.policy_names.get(name, name) for name in names)
-    return Helper(tools=tools, names=names, file=HELPER, stranded=frozenset(stranded))
+    bindings = rules.bindings(for_helper=True)
+    terms = [
+        (native.policy_names.get(name, name), terms_of(name, bindings)) for name in sorted(names)
+    ]
+    return Helper(
+        tools=tools,
+        names=names,
+        file=HELPER,
+        stranded=frozenset(stranded),
+        terms=tuple(terms),
+    )
 
 
-def _in_system_prompt(files: Files) -> str:
-    """amac's block in the system prompt, with its marks, which the model is sent too."""
-    if PROMPT not in files:
-        return ""
-    return b"\n".join([BEGIN, files[PROMPT].strip(), END]).decode(errors="replace")
-
-
-def _accesses(tools: FirstPrompt, native: NativeServers) -> Iterator[Access]:
+def _accesses(
+    tools: FirstPrompt, caller: str, native: NativeServers, rules: ExtensionRules
+) -> Iterator[Access]:
     ways: list[tuple[Exposure, str | None, Names]] = [
         ("direct", None, tools.direct),
-        ("on_demand", PI.codemode, tools.on_demand),
+        ("on_demand", caller, tools.on_demand),
         ("activatable", ADAPTER.activator, tools.activatable),
         ("searchable", PI.search, tools.searchable),
         ("dormant", None, tools.admitted - tools.callable),
@@ -152,6 +176,7 @@ def _accesses(tools: FirstPrompt, native: NativeServers) -> Iterator[Access]:
                 through=through,
                 on_server=name.startswith(SERVER_PREFIXES),
                 calls=native.calls.get(name),
+                terms=terms_of(name, [rules.agent]),
             )
 
 
@@ -172,9 +197,9 @@ def _adapter_file(
         return None
 
 
-def _no_codemode(allowlist: Allowlist) -> Finding:
-    cause = "is not installed" if allowlist.matching([PI.codemode]) else "is not in its allowlist"
-    message = f"would report AMA mode, but `{PI.codemode}` {cause}, so nothing is on demand"
+def _no_caller(caller: str, allowlist: Allowlist) -> Finding:
+    cause = "is not installed" if allowlist.matching([caller]) else "is not in its allowlist"
+    message = f"would report AMA mode, but `{caller}` {cause}, so nothing is on demand"
     help = f"allow `{PI.codemode}`"
     return _inactive(message, in_artifact(ALLOWLIST), help, PI.codemode)
 

@@ -10,7 +10,13 @@ _KNOWN_SCRIPTS: dict[str, list[str]] = {
     "78821f3f62813e4f64e9af92cffd82fbcf76009803d5a6f19c35fde840796a69": [],
     "764f2259a98f367d3ca02f22f974c6e1f0a02c3cae878aaa7b777898aa45420a": ["--approve"],
 }
-# The lines that may stand between that beginning and the last line, with the variable that each sets.
+# The steps that may follow that beginning, the last first: the number of lines, and their SHA-256.
+# One passes amac's line of the system prompt, and the other refuses `--no-extensions`.
+_KNOWN_STEPS = [
+    (5, "7f7dafb3df01ec94ac6f045205358bc609c3c82f5fd72cd67ef334dc89c6f0a7"),
+    (3, "0f51e196a187b7430cfaf6f8ff0924cb4440b58d0e89008f05afbdb0e6f0820e"),
+]
+# The lines that may stand just before the last line, with the variable that each sets.
 _KNOWN_DEFAULTS = {b'export AGENTMEMORY_URL="${AGENTMEMORY_URL:-off}"': "AGENTMEMORY_URL"}
 
 
@@ -35,8 +41,11 @@ def read_amacs_script(script: bytes, pi: str | None) -> AmacsScript | None:
     defaults = []
     while lines and lines[-1] in _KNOWN_DEFAULTS:
         defaults.append(_KNOWN_DEFAULTS[lines.pop()])
+    for length, digest in _KNOWN_STEPS:
+        if _digest(lines[-length:]) == digest:
+            del lines[-length:]
     allowlist = script_allowlist(script)
-    flags = _KNOWN_SCRIPTS.get(hashlib.sha256(b"\n".join(lines)).hexdigest())
+    flags = _KNOWN_SCRIPTS.get(_digest(lines))
     if allowlist is None or flags is None:
         return None
     if pi is None:
@@ -44,6 +53,10 @@ def read_amacs_script(script: bytes, pi: str | None) -> AmacsScript | None:
         pi = named if named.endswith("/pi") else "pi"
     expected = shlex.join(["exec", pi, *flags, "--tools", allowlist.tools]) + ' "$@"'
     return AmacsScript(flags, defaults) if last_line == expected.encode() else None
+
+
+def _digest(lines: list[bytes]) -> str:
+    return hashlib.sha256(b"\n".join(lines)).hexdigest()
 
 
 def script_allowlist(script: bytes) -> ScriptAllowlist | None:

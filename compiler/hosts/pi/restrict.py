@@ -7,6 +7,7 @@ from functools import lru_cache
 from ...model import ids
 from ...model.catalog import Toolbox
 from ...model.findings import Finding, editable
+from ...model.host_tools import READ, SHELL, WEB, WRITE
 from ...model.policy import Policy
 from ...model.roles import Agent, Role
 from ...model.server import (
@@ -31,7 +32,18 @@ def restrict(agent: Agent, toolbox: Toolbox) -> tuple[Agent, list[Finding]]:
     role, findings = _restricted_role(agent.role, agent.member, toolbox)
     if role is not agent.role:
         agent = replace(agent, role=role)
-    return with_mode(agent), findings
+    return with_mode(agent), [*findings, *own_tool_limits(agent, toolbox)]
+
+
+def own_tool_limits(agent: Agent, toolbox: Toolbox) -> Iterator[Finding]:
+    """Findings for `limits` on Pi's shell, file and web tools, each of which can do another's work."""
+    own = frozenset().union(*(toolbox.sets.get(kind, ()) for kind in (SHELL, READ, WRITE, WEB)))
+    for role in filter(None, (agent.role, agent.helper)):
+        for statement in role.limits:
+            if tools := own & statement.tools:
+                message = f"cannot have `limits` on Pi's own {listing(tools, 3)}"
+                help = "use `files`, `web` or `commands`, which bind every way in"
+                yield Finding(rule=ids.UNENFORCEABLE, message=message, at=statement.at, help=help)
 
 
 def with_mode(agent: Agent) -> Agent:

@@ -21,6 +21,7 @@ from .facts import NATIVE_MCP, START_SCRIPT
 from .judge import judged
 from .native import native_servers
 from .read_back import read_back
+from .read_extension import with_guard
 from .restrict import group_faults, reserved_names, restrict
 from .with_adapter import ADAPTER_FACTS, WithAdapter
 
@@ -35,12 +36,17 @@ class Pi(WithAdapter):
         return emit(agent, toolbox)
 
     def read(self, files: Files, agent: Agent, toolbox: Toolbox) -> Surface:
-        return judged(read_back(files, toolbox), agent)
+        return judged(with_guard(read_back(files, toolbox), files, agent, toolbox), agent)
 
     def install(self, body: Body, files: Files, take_over: bool) -> Installation:
+        from .extension_audit import missing_sandbox
         from .targets import apply_advice, targets
 
-        return Installation(targets=targets(body, files), advice=partial(apply_advice, body))
+        return Installation(
+            targets=targets(body, files),
+            warnings=missing_sandbox(body, files),
+            advice=partial(apply_advice, body),
+        )
 
     def read_body(self, body: Body, artifact: Files) -> Live:
         from .audit import body_findings, stores_of
@@ -58,8 +64,9 @@ class Pi(WithAdapter):
     def fall_back(self, body: Body) -> Fallback:
         from .fallback import fall_back
         from .live import read_live
+        from .targets import prompt_file
 
-        return fall_back(body, read_live)
+        return fall_back(body, read_live, prompt_file)
 
     def check_names(self, policy: Policy, toolbox: Toolbox) -> Iterator[Finding]:
         yield from reserved_names(toolbox)

@@ -81,9 +81,15 @@ def tool_names(tools: Any) -> Names:
     return frozenset(names)
 
 
-def not_found(tool: str) -> str:
-    """Pi's whole answer to a call of a tool that is not there. Nothing runs."""
-    return f"Tool {tool} not found"
+def is_not_there(tool: str, answer: Any) -> bool:
+    """Whether this is Pi's answer to a call of a tool that the caller does not have. Nothing ran."""
+    only_from_a_script = f"Tool {tool} is not available as a direct tool call"
+    return answer == f"Tool {tool} not found" or str(answer).startswith(only_from_a_script)
+
+
+def is_blocked(answer: Any) -> bool:
+    """Whether this is the answer of amac's extension to a call that it has stopped."""
+    return str(answer).startswith(("amac refused this call", "amac cannot judge", "amac: "))
 
 
 def result_text(line: bytes) -> str:

@@ -13,17 +13,18 @@ from ...formats.text import shown
 from ...model import ids
 from ...model.findings import Finding, Location
 from ...model.roles import Agent
-from ...model.surface import Names, Surface
+from ...model.surface import USUAL_MODE, Names, Surface
 from ...model.words import listing, quote
 from ...sessions.activity import Activation, Activity, Session
 from ...sessions.lines import INVALID, moment
-from .facts import ADAPTER, PI
+from .facts import ADAPTER, CALL_TOOL, LEAN, PI, TRADITIONAL
 from .places import user_folders
 from .session_entries import (
     as_mapping,
     as_mappings,
     as_text,
-    not_found,
+    is_blocked,
+    is_not_there,
     read_entry,
     result_text,
     tool_names,
@@ -31,6 +32,7 @@ from .session_entries import (
 )
 
 _Json = dict[str, Any]
+_HELPERS_FOLDER = "tasks"
 
 
 class PiSessions:
@@ -48,7 +50,9 @@ class PiSessions:
             folders += [
                 each / "sessions" / f"--{name}--" for each in user_folders(agent, layout, body)
             ]
-        return [glob.escape(str(folder)) + "/*.jsonl" for folder in folders]
+        # A helper's sessions lie in a folder that is named after its parent's.
+        names = ("*.jsonl", f"*/{_HELPERS_FOLDER}/*.jsonl")
+        return [f"{glob.escape(str(folder))}/{name}" for folder in folders for name in names]
 
     def read(self, path: str, activity: Activity) -> None:
         reader = _SessionReader(path, activity)
@@ -56,12 +60,13 @@ class PiSessions:
             for number, line in enumerate(stream, 1):
                 reader.add_line(number, line)
         reader.count_unanswered()
-        if reader.session.recent:
+        # How a helper's session starts says nothing of how the agent's does.
+        if reader.session.recent and Path(path).parent.name != _HELPERS_FOLDER:
             activity.sessions.append(reader.session)
 
     def findings(self, surface: Surface, activity: Activity) -> Iterator[Finding]:
         if activity.refused:
-            message = f"was refused by Pi when it tried {listing(activity.refused)}: nothing ran"
+            message = f"was refused by Pi or the guard when it tried {listing(activity.refused)}: nothing ran"
             help = "grant what it needs, or correct its instructions"
             yield Finding(rule=ids.REFUSED, message=message, help=help, severity="warning")
         if activity.sessions:
@@ -71,17 +76,18 @@ class PiSessions:
         """Upstream's test, on the newest session."""
         newest = max(activity.sessions, key=lambda session: session.start)
         help = "run `amac audit`, then restart it"
-        if surface.mode == "ama" and PI.codemode not in (newest.first or ()):
-            message = (
-                f"did not declare `{PI.codemode}` in its newest session, so AMA was not at work"
-            )
+        caller = CALL_TOOL if surface.mode == LEAN else PI.codemode
+        if surface.mode != TRADITIONAL and caller not in (newest.first or ()):
+            message = f"did not declare `{caller}` in its newest session, so AMA was not at work"
             yield Finding(
-                rule=ids.ACCEPTANCE, message=message, at=newest.at, help=help, tool=PI.codemode
+                rule=ids.ACCEPTANCE, message=message, at=newest.at, help=help, tool=caller
             )
         if newest.said is None:
             return
         said, at = newest.said
-        expected = {"identity": activity.agent, "mode": surface.mode, "profile": surface.profile}
+        # To the adapter, lean mode is AMA mode.
+        mode = USUAL_MODE if surface.mode == LEAN else surface.mode
+        expected = {"identity": activity.agent, "mode": mode, "profile": surface.profile}
         for what, right in expected.items():
             if said.get(what, right) != right:
                 message = f"has {what} {quote(said[what])} in its newest session, "
@@ -211,7 +217,8 @@ class _SessionReader:
             call = self._call_answered(as_text(message.get("toolCallId")), name, at)
             # A declared tool exists, so any such words are its own.
             is_undeclared = name not in (self._branch.declared or ())
-            if failed and is_undeclared and result_text(line) == not_found(name):
+            answer = result_text(line) if failed else ""
+            if is_blocked(answer) or (is_undeclared and is_not_there(name, answer)):
                 self._activity.refused[name] += 1
             elif call:
                 self._activity.count_call(call.tool, call.at)
@@ -236,7 +243,8 @@ class _SessionReader:
             activity.incomplete += 1
         for call in as_mappings(nested.get("calls")):
             name, failed = as_text(call.get("name")), call.get("status") == "error"
-            if name and failed and call.get("error") == not_found(name):
+            answer = call.get("error") if failed else ""
+            if name and (is_blocked(answer) or is_not_there(name, answer)):
                 activity.refused[name] += 1
             elif name:
                 activity.count_call(name, at, nested=True)

@@ -2,7 +2,7 @@
 
 from ...catalog.toolbox import mangled
 from ...model.surface import Surface
-from .facts import ADAPTER
+from .facts import ADAPTER, CALL_TOOL
 
 
 def call_line(surface: Surface, tool: str) -> str:
@@ -12,6 +12,8 @@ def call_line(surface: Surface, tool: str) -> str:
     access = surface.by_tool[tool][0]
     if access.exposure == "direct":
         return f"call your tool `{access.name}`."
+    if access.through == CALL_TOOL:
+        return f"a direct call fails. Call `{CALL_TOOL}` with the name `{access.name}`."
     if access.exposure == "on_demand":
         script = f"return await tools.{mangled(access.name)}({{...}})"
         return f"a direct call fails. Call `codemode` with the script `{script}`."

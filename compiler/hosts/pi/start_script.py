@@ -14,13 +14,34 @@ for argument in "$@"; do
   esac
 done
 cd "$(dirname "$0")/.." || exit 1
-{exports}exec {pi} --approve --tools {tools} "$@"
+{steps}exec {pi} --approve --tools {tools} "$@"
+"""
+_KEEP_EXTENSIONS = """\
+for argument in "$@"; do
+  case "$argument" in --no-extensions | -ne) echo "the policy needs amac's extension" >&2; exit 2 ;; esac
+done
+"""
+_ADD_PROMPT = """\
+# Given this flag, Pi no longer looks for your own APPEND_SYSTEM.md, so that is passed too.
+[ -f .pi/amac/prompt.txt ] && set -- --append-system-prompt .pi/amac/prompt.txt "$@"
+for file in .pi/APPEND_SYSTEM.md "${PI_CODING_AGENT_DIR:-$HOME/.pi/agent}/APPEND_SYSTEM.md"; do
+  [ -f "$file" ] && set -- --append-system-prompt "$file" "$@" && break
+done
 """
 
 
-def start_script(allowlist: str, pi: str, defaults: Mapping[str, str]) -> bytes:
+def start_script(
+    allowlist: str,
+    pi: str,
+    defaults: Mapping[str, str],
+    has_prompt: bool = False,
+    has_extension: bool = False,
+) -> bytes:
     """`defaults` are values for unset variables. `mcp.json` can give none, and servers inherit these."""
-    exports = [f'export {name}="${{{name}:-{value}}}"\n' for name, value in defaults.items()]
+    steps = [_KEEP_EXTENSIONS] if has_extension else []
+    if has_prompt:
+        steps.append(_ADD_PROMPT)
+    steps += [f'export {name}="${{{name}:-{value}}}"\n' for name, value in defaults.items()]
     return _SCRIPT.format(
-        exports="".join(exports), pi=shlex.quote(pi), tools=shlex.quote(allowlist)
+        steps="".join(steps), pi=shlex.quote(pi), tools=shlex.quote(allowlist)
     ).encode()

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from ...deploy.layout import Body
+from ...deploy.shared_store import sharing_its_store
 from ...deploy.targets import (
-    MarkedBlock,
     PrivateStore,
     SettingsFile,
     SkillsFolder,
@@ -28,25 +28,36 @@ from ..read_back import skill_pins
 from ..skills import how_to_call
 from .card import CardRefused
 from .card_edit import card_finding, missing_card, with_tools
+from .extension_targets import extension_targets
+from .names_line import without_cerebro
 from .native import entries, native_servers
-from .places import card_in, helper_name, pi_command, user_folders_of
+from .places import card_in, helper_name, pi_command
 from .read_back import read_back
 from .settings import inline_budget
 from .skills import call_line
 from .start_script import start_script
+from .version import names_optional_tools
 
 _SCRIPT = ".pi/start.sh"
-_APPEND_SYSTEM = ".pi/APPEND_SYSTEM.md"
 
 
 def targets(body: Body, files: Files) -> Iterator[Target]:
     yield from adapter_targets(body, files)
+    line = names_line(body, files)
+    if line:
+        yield prompt_file(body, line)
     helper_card = card_in(body.folder, helper_name(body.agent.name))
     yield from card_targets(body, files, "helper.txt", [helper_card], for_launcher=False)
     defaults: dict[str, str] = {}
     for server in native_servers(entries(files.get("mcp.json")), body.toolbox).servers:
         defaults |= fallbacks(server.settings)
-    script = start_script(_line(files["allowlist.txt"]), pi_command(body.layout), defaults)
+    script = start_script(
+        _line(files["allowlist.txt"]),
+        pi_command(body.layout),
+        defaults,
+        has_prompt=bool(line),
+        has_extension="extension.json" in files,
+    )
     yield WholeFile(path=body.folder / _SCRIPT, content=script, mode=0o755)
     if "mcp.json" in files:
         yield from _server_targets(body, files)
@@ -61,8 +72,19 @@ def adapter_targets(body: Body, files: Files) -> Iterator[Target]:
     if budget is not None:
         setting = Setting(".pi/settings.json", ("codemode", "inlineBudget"), budget)
         yield SettingsFile(path=body.folder / setting.file, settings=[setting])
-    if "prompt.txt" in files:
-        yield MarkedBlock(path=body.folder / _APPEND_SYSTEM, text=_line(files["prompt.txt"]))
+    yield from extension_targets(body, files)
+
+
+def names_line(body: Body, files: Files) -> str:
+    """The line that names the optional tools which this body's Pi does not name itself."""
+    line = _line(files.get("prompt.txt", b""))
+    return without_cerebro(line) if line and names_optional_tools(body.layout) else line
+
+
+def prompt_file(body: Body, line: str) -> Target:
+    """The start script passes this file. A new APPEND_SYSTEM.md would hide the user's own."""
+    content = f"{line}\n".encode() if line else None
+    return WholeFile(path=body.folder / ".pi/amac/prompt.txt", content=content)
 
 
 def apply_advice(body: Body, changing: Collection[Path]) -> Iterator[str]:
@@ -74,13 +96,6 @@ def apply_advice(body: Body, changing: Collection[Path]) -> Iterator[str]:
             "Pi loads the settings, servers, skills and prompts in its `.pi`, "
             "and runs the extensions and packages there"
         )
-    own = folder / _APPEND_SYSTEM
-    for shared in (each / own.name for each in user_folders_of(body)):
-        if own in changing and not own.exists() and shared.is_file():
-            yield (
-                f"{name} gets a `{_APPEND_SYSTEM}`, so Pi no longer reads {quote(shown(shared))} for it: "
-                "copy what it needs from there"
-            )
 
 
 def skills_targets(
@@ -115,7 +130,10 @@ def _server_targets(body: Body, files: Files) -> Iterator[Target]:
     """The servers' entries, and their private stores, which Pi would create under the user's umask."""
     servers = entries(files["mcp.json"])
     file = ".pi/mcp.json"
-    settings = [server_entry(file, ("mcpServers", name), entry) for name, entry in servers.items()]
+    settings = [
+        server_entry(file, ("mcpServers", name), sharing_its_store(entry))
+        for name, entry in servers.items()
+    ]
     yield SettingsFile(path=body.folder / file, settings=settings)
     for name, server in servers.items():
         store = store_path(body.agent, name)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from ...model.catalog import Toolbox
 from ...model.surface import Surface, Tokens
 from ..tokens import USUAL_SIZE, declared_tokens, tokens_in
-from .facts import ADAPTER, PI, TRADITIONAL
+from .facts import ADAPTER, CALL_TOOL, LEAN, PI, TRADITIONAL
+from .names_line import without_cerebro
 
 PI_1_4, PI_1_9 = "Pi 1.4", "Pi 1.9 and later"
 
@@ -13,7 +14,9 @@ PI_1_4, PI_1_9 = "Pi 1.4", "Pi 1.9 and later"
 def estimate(surface: Surface, toolbox: Toolbox) -> Tokens:
     """The estimate for each version of Pi. The first is 1.4, which the adapter was written for."""
     declared = declared_tokens(surface, toolbox, wrapper=PI.tool_wrapper)
-    on_1_4 = on_1_9 = declared.estimated + tokens_in(len(surface.prompt))
+    on_1_4 = on_1_9 = declared.estimated + _call_tool(surface)
+    on_1_4 += tokens_in(len(surface.prompt))
+    on_1_9 += tokens_in(len(without_cerebro(surface.prompt)))
     if PI.codemode in surface.direct:
         on_1_4 += _codemode_on_1_4(surface, toolbox)
         on_1_9 += _codemode_on_1_9(surface, toolbox)
@@ -31,10 +34,18 @@ def _why_more(excess: int, surface: Surface, toolbox: Toolbox) -> str | None:
     has_cerebro = any(name.startswith(ADAPTER.prefix) for name in surface.served)
     if excess <= 0 or surface.mode == TRADITIONAL or not has_cerebro:
         return None
+    if surface.mode == LEAN:
+        return f"too few optional tools to pay for `{CALL_TOOL}`: give it `mode: {TRADITIONAL}`"
     listing, _ = _listing(surface, toolbox, PI.inline_budget_1_4)
     if listing > excess:
-        return f"{PI_1_4} lists optional tools in full: give the role `listing_tokens: 0`"
-    return f"on {PI_1_4}, too few optional tools to pay for codemode"
+        return f"{PI_1_4} lists optional tools in full: lower the role's `listing_tokens`"
+    return f"on {PI_1_4}, too few optional tools to pay for codemode: give it `mode: {LEAN}`"
+
+
+def _call_tool(surface: Surface) -> int:
+    if CALL_TOOL not in surface.direct:
+        return 0
+    return tokens_in(PI.call_tool_declaration + PI.tool_wrapper + len(", ".join(surface.on_demand)))
 
 
 def _codemode_on_1_4(surface: Surface, toolbox: Toolbox) -> int:

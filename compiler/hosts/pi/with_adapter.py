@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...deploy.layout import Body
+from ...enforce.guard_file import GUARD
 from ...model import ids
+from ...model.roles import Agent
 from ...model.runtime import RuntimeFacts
+from ...model.surface import Files
 from ...proof.graph import Graph
 from ..base import Sessions
 from .assumptions import assumptions
-from .facts import ADAPTER, ALLOWLIST, HELPER, HERRAMIENTAS, LAUNCHER, PI
+from .facts import ADAPTER, ALLOWLIST, HELPER, HERRAMIENTAS, LAUNCHER, MACHINE, PI
 from .team import LEADER_RUNTIME, OFFICE_RUNTIME
 from .tokens import estimate
 
@@ -19,8 +22,9 @@ ADAPTER_FACTS = RuntimeFacts(
     main_file=ALLOWLIST,
     helper_file=HELPER,
     required_files=(ALLOWLIST, HERRAMIENTAS),
-    # The adapter reads this one again at each prompt.
-    reread_files=(HERRAMIENTAS,),
+    # These are read again at each prompt or call.
+    reread_files=(HERRAMIENTAS, GUARD, MACHINE),
+    keeps_terms=True,
     settings=("body", "helper", "mode"),
     own_tools=frozenset([PI.codemode, ADAPTER.activator]),
     messengers=dict.fromkeys(LAUNCHER.messengers, ADAPTER.catalog),
@@ -45,6 +49,7 @@ ADAPTER_FACTS = RuntimeFacts(
         "card": "The file that describes an agent or a helper to the launcher.",
         "AMA mode": "A few server tools are direct, and the rest are on demand.",
         "traditional mode": "Every server tool that the agent has is direct.",
+        "lean mode": "As AMA mode, with a small tool of amac's in place of codemode.",
         "codemode": "Pi's tool for calling on-demand tools from a script.",
         "activator": "The tool with which an agent switches on a group of tools.",
     },
@@ -57,6 +62,11 @@ class WithAdapter:
         return assumptions(
             [each for each in graph.subjects if each.runtime.name in names], graph, live
         )
+
+    def as_released(self, files: Files, agent: Agent) -> Files:
+        from .earlier import as_released
+
+        return as_released(files, agent)
 
     def config_files(self, body: Body) -> Sequence[Path]:
         return [body.folder / ".pi" / HERRAMIENTAS]

@@ -15,7 +15,7 @@ from ..compiling.build import Build
 from ..compiling.check import check_build
 from ..project import AnyPath, open_project
 from ..result import Result
-from ..reviewing.explain import tools_asked
+from ..reviewing.explain import tools_matching
 from .origin import Origin, origin_of
 from .rows import Row, rows_of
 from .safeguards import Safeguard, safeguards_of
@@ -59,7 +59,7 @@ def report(
         safeguards=safeguards_of(project, proof, result.findings),
         assumptions=assumed,
         rows=rows,
-        sets={name: tools_asked(name, proof.graph) for name in _set_names(proof)},
+        sets={name: tools_matching(name, proof.graph) for name in _set_names(proof)},
     )
 
 

@@ -10,7 +10,7 @@ from ...enforce.verdict import Verdict, verdict
 from ...hosts.registry import assumptions, policy_name
 from ...model.catalog import Word
 from ...model.findings import CannotRun, Finding, Location
-from ...model.host_tools import ADD_A_HOST, BASH, HOST_TOOLS, SHELL, WEB, with_shell
+from ...model.host_tools import ADD_A_HOST, BASH, HOST_TOOLS, SHELL, WEB
 from ...model.policy import ExceptionSpec
 from ...model.roles import with_subagents
 from ...model.words import listing, nearest, quote
@@ -60,7 +60,7 @@ def explain(
         help = nearest(agent, named, "`amac explain` lists them")
         raise CannotRun(f"no such agent {quote(agent)}", help)
     result, graph = _as_compiled(project)
-    asked = None if tool is None else _matching(tool, graph)
+    asked = None if tool is None else tools_matching(tool, graph)
     tools: dict[str, list[ToolStatus]] = {each: [] for each in project.agents}
     if agent is not None:
         peers = graph.named[agent]
@@ -109,7 +109,7 @@ def who_can(
 ) -> Explanation:
     """The agents from which a path leads to a tool, or to any that a glob or set matches."""
     result, graph = _as_compiled(open_project(team, policy, out))
-    asked = _matching(tool, graph)
+    asked = tools_matching(tool, graph)
     if not asked.isdisjoint([BASH, *HOST_TOOLS]):
         result = _with_unknown_hosts(result, graph)
     reached = {
@@ -138,12 +138,6 @@ def who_can_do(
     found = Explanation(_with_unknown_hosts(result, graph), tools={name: [] for name in rulings})
     found.rulings = rulings
     return found
-
-
-def tools_asked(selector: str, graph: Graph) -> frozenset[str]:
-    """The tools by which `who-can` may list an agent. `graph.shell_work` says if its shell counts."""
-    tools = with_shell(_matching(selector, graph))
-    return tools | {SHELL} if BASH in tools else tools
 
 
 def _ways_to(tools: frozenset[str], peers: Peers, graph: Graph) -> frozenset[str]:
@@ -193,7 +187,7 @@ def _as_compiled(project: Project) -> tuple[Result, Graph]:
     return result, proof.graph
 
 
-def _matching(selector: str, graph: Graph) -> frozenset[str]:
+def tools_matching(selector: str, graph: Graph) -> frozenset[str]:
     """The tools that a selector covers, read as a denial. A runtime's own spelling works too."""
     toolbox = graph.toolbox
     selector = policy_name(selector, toolbox)
