@@ -1,7 +1,7 @@
 """A host's own rules on commands, paths and the web, and what the host says to one call."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from .findings import Deed, Finding, Location
@@ -101,6 +101,10 @@ class Native(ABC):
     def seals(self, does: Deed, target: str) -> bool:
         """Whether a sandbox may keep programs from that path or URL."""
         return False
+
+    def subagents(self) -> Mapping[str, frozenset[str]]:
+        """The kinds of tool, such as `host/shell`, that each of the project's subagents lacks."""
+        return {}
 
     def is_skipped(self, rule: NativeRule) -> bool:
         return any(each.at.file == rule.at.file for each in self.skipped)

@@ -3,12 +3,13 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...model.findings import Deed, Location
 from ...model.native import ANY, Flaw, Native, NativeRule, SkippedFile, Switch, Verdict
 from ...model.words import quote
+from ..interface import ConfigFile
 from ..mcp.reading import value_in
 from ..mcp.shapes import wrong_key
 from ..native_files import Source, hooks_before, ignored_paths, project_files, sources
@@ -22,7 +23,7 @@ from ..native_matching import (
     strictest,
     words_of,
 )
-from .native_rules import rules_in
+from .native_rules import kinds_lacking, rules_in
 from .read import config_files
 from .shapes import SETTINGS
 
@@ -94,6 +95,13 @@ class Rules(Native):
             or self.verdict(does, target).decision == "deny"
             or (does == "write" and not self._is_near(target))
         )
+
+    def subagents(self) -> Mapping[str, frozenset[str]]:
+        place = ConfigFile(self._folder, ".claude/agents/*.md", "project", "helpers")
+        lacking = {
+            each.config.file.stem: kinds_lacking(each) for each in sources([place], "helpers")
+        }
+        return {name: kinds for name, kinds in lacking.items() if kinds}
 
     def _setting(self, *keys: str) -> object:
         return value_in([source.config for source in self._loaded], *keys)

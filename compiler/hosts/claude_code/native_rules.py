@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...formats.yaml_file import front_matter
 from ...model.findings import Deed, Location
+from ...model.host_tools import READ, SHELL, WEB, WRITE
 from ...model.native import ANY, Flaw, NativeRule, Ruling
 from ...model.words import quote
 from ..native_files import Source
@@ -17,14 +19,23 @@ _DEEDS: dict[str, Deed] = {
 }
 _TOOL_OF_PATHS = {"read": "Read", "write": "Edit"}
 _RULE = re.compile(r"\s*(\w+)\s*(?:\((.*?)\)?)?\s*", re.DOTALL)
+_TOOLS_OF_KIND = {
+    SHELL: {"Bash", "PowerShell", "Monitor"},
+    READ: {"Read", "Glob", "Grep", "LSP"},
+    WRITE: {"Edit", "MultiEdit", "Write", "NotebookEdit"},
+    WEB: {"WebFetch", "WebSearch"},
+}
 _SYSTEM_FOLDERS = ("Users", "etc", "home", "mnt", "opt", "root", "tmp", "usr", "var")
 
 
 def rules_in(source: Source, folder: Path) -> Iterator[NativeRule]:
     """Rules about anything but commands, paths, the web and servers are left out."""
     for decision in ("deny", "ask", "allow"):
+        texts = source.config.texts("permissions", decision)
+        # Either tool can write a file, so a rule against only one of them stops nothing.
+        idle = () if decision == "allow" or {"Edit", "Write"} <= {*texts} else ("Edit", "Write")
         for text, at in source.listed("permissions", decision):
-            if rule := _rule(decision, text, at, source, folder):
+            if text not in idle and (rule := _rule(decision, text, at, source, folder)):
                 yield rule._replace(is_projects=source.is_projects)
 
 
@@ -101,3 +112,19 @@ def _path(rule: NativeRule, tool: str, path: str, source: Source, folder: Path) 
     if tool != proper:
         flaw = Flaw(f"only `{proper}` rules take a path", f"write {quote(f'{proper}({path})')}")
     return rule._replace(pattern=pattern, flaw=flaw)
+
+
+def kinds_lacking(subagent: Source) -> frozenset[str]:
+    """The kinds of which a subagent's `tools` names no tool.
+
+    None counts if a role would take more from it: servers' tools, skills or subagents of its own.
+    """
+    header = (front_matter(subagent.text) or "").replace("\r", "")
+    name = re.search(r"(?m)^name:[ \t\"']*([^\n\"']*)", header)
+    listed = re.search(r"(?m)^tools:(.*(?:\n[ \t-].*)*)", header)
+    if not name or not listed or name[1].strip() != subagent.config.file.stem:
+        return frozenset()
+    tools = set(re.findall(r"[\w*]+", re.sub(r"\(.*?\)|#.*", "", listed[1])))
+    if not tools or any(re.search(r"\*|^mcp__|^(Agent|Task|Skill|All)$", tool) for tool in tools):
+        return frozenset()
+    return frozenset(kind for kind, names in _TOOLS_OF_KIND.items() if names.isdisjoint(tools))

@@ -1,17 +1,20 @@
-"""The amac.yaml that `init --from` writes."""
+"""The amac.yaml that `init` writes for coding hosts."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...model.surface import Names
 from ...policy.text import HEAD, joined, key_text, list_text
+from .boundary_text import boundary_lines, boundary_tests
+from .carried_rules import Carried
 
 
 class HostedDraft(NamedTuple):
     """An agent on some hosts. `example` is a tool that it can call.
 
     `direct` has the servers that its hosts load whole, and `direct_tools` counts their tools.
+    `helpers` has the kinds of tool that each subagent lacks.
     """
 
     name: str
@@ -24,6 +27,8 @@ class HostedDraft(NamedTuple):
     deny: Names
     ask: Names
     example: str | None
+    carried: Carried
+    helpers: Mapping[str, Names]
     trusted: Names = frozenset()
 
     @property
@@ -43,32 +48,32 @@ _PROFILES = """
 profiles:
 """
 _ROLES = """
-# What the agents could do when they were adopted. `CATALOG/all` is every reviewed tool of a
-# server; `CATALOG/read` is narrower. `amac explain AGENT` lists them.
+# What the agents could do when they were adopted. `amac explain AGENT` shows it in full.
 roles:
 """
 _HOST_TOOLS = """\
-    # The host's own tools stay until `deny` or `ask` names them:
-    # host/shell, host/read, host/write, host/web, host/agents"""
+    # Nothing is held back yet. Add `files`, `web` or `commands`, or put some of the host's own
+    # tools under `deny`: host/shell, host/read, host/write, host/web, host/agents"""
 _AGENTS = """
-# `body` is the folder in which the host runs. `portable` keeps this machine's paths out of its
-# config, so that you can commit that; `amac` must then be on the path.
+# Each host starts `amac` by name, so it must be on the path.
 agents:
 """
 _TESTS = """
 # What the policy is meant to do. `compile` and `check` fail if it stops doing it.
-# Once you have denied a tool, add it under `cannot`.
 tests:
 """
 
 
 def hosted(drafts: Sequence[HostedDraft], catalog_files: Sequence[str]) -> str:
-    text = f"{HEAD}catalogs:\n" + joined(f"  - {file}" for file in catalog_files)
+    text = HEAD
+    if catalog_files:
+        text += "catalogs:\n" + joined(f"  - {file}" for file in catalog_files)
     if wide := [draft for draft in drafts if draft.profile]:
         text += _PROFILES + joined(map(_profile, wide))
     text += _ROLES + joined(line for draft in drafts for line in _role(draft))
+    text += joined(_helper_roles(drafts))
     text += _AGENTS + joined(line for draft in drafts for line in _agent(draft))
-    return text + _TESTS + joined(map(_test, drafts))
+    return text + _TESTS + joined(line for draft in drafts for line in _tests(draft))
 
 
 def _profile(draft: HostedDraft) -> str:
@@ -76,40 +81,64 @@ def _profile(draft: HostedDraft) -> str:
 
 
 def _role(draft: HostedDraft) -> Iterator[str]:
-    yield f"  {draft.role}:"
+    lines = [*_tool_lines(draft), *boundary_lines(draft.carried)]
+    yield f"  {draft.role}:" + ("" if lines else " {}")
+    yield from lines or [_HOST_TOOLS]
+
+
+def _helper_roles(drafts: Sequence[HostedDraft]) -> Iterator[str]:
+    lacking = sorted({kinds for draft in drafts for kinds in draft.helpers.values()}, key=sorted)
+    if lacking:
+        yield "  # For subagents, by the kinds of tool that their `tools` left out."
+    for kinds in lacking:
+        yield list_text(f"  {_helper_role(kinds)}: {{deny: ", kinds) + "}"
+
+
+def _helper_role(lacking: Names) -> str:
+    return "no_" + "_".join(sorted(kind.partition("/")[2] for kind in lacking))
+
+
+def _tool_lines(draft: HostedDraft) -> Iterator[str]:
+    if draft.allow or draft.direct:
+        yield "    # `CATALOG/all` is every reviewed tool of a server; `CATALOG/read` is narrower."
     if draft.profile:
         yield f"    profile: {draft.profile}"
     for key, tools in (("allow", draft.allow), ("direct", draft.direct)):
         if tools:
             yield list_text(f"    {key}: ", tools)
-    for key, tools in (("deny", draft.deny), ("ask", draft.ask)):
+    for key, tools in (("deny", draft.deny | draft.carried.denied_kinds), ("ask", draft.ask)):
         if tools:
             yield f"    # The host's settings had these under `{key}`, or the like."
             yield list_text(f"    {key}: ", map(_quoted_if_odd, tools))
     if draft.trusted:
-        yield "    # These could already do unasked what the tools under `ask` do. To close one of these"
+        yield "    # These could already get round the role's safeguards unasked. To close one of these"
         yield "    # ways round, move it to `ask` or `deny`."
         yield list_text("    trusted: ", map(_quoted_if_odd, draft.trusted))
-    yield _HOST_TOOLS
 
 
 def _agent(draft: HostedDraft) -> Iterator[str]:
     yield f"  {key_text(draft.name)}:"
     yield f"    role: {draft.role}"
-    yield "    runtime: mcp"
     yield f"    host: [{', '.join(draft.hosts)}]"
-    yield f"    body: {_quoted_if_odd(draft.body)}"
-    if draft.is_portable:
-        yield "    portable: true"
+    if draft.body != ".":
+        yield "    runtime: mcp"
+        yield f"    body: {_quoted_if_odd(draft.body)}"
+        if draft.is_portable:
+            yield "    portable: true"
+    if draft.helpers:
+        yield "    helpers:"
+    for name, kinds in sorted(draft.helpers.items()):
+        yield f"      {key_text(name)}: {_helper_role(kinds)}"
 
 
-def _test(draft: HostedDraft) -> str:
+def _tests(draft: HostedDraft) -> Iterator[str]:
     expectations = f"agent: {key_text(draft.name)}, role: {draft.role}"
     if draft.example:
         expectations += f", can: [{_quoted_if_odd(draft.example)}]"
     if draft.deny:
         expectations += f", cannot: [{_quoted_if_odd(min(draft.deny))}]"
-    return f"  - {{{expectations}}}"
+    yield f"  - {{{expectations}}}"
+    yield from boundary_tests(draft.name, draft.carried)
 
 
 def _quoted_if_odd(text: str) -> str:

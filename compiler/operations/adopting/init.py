@@ -1,9 +1,10 @@
 """`amac init`."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...artifacts.single_file import create_file, refuse_existing
 from ...formats.text import read_bytes, shown
@@ -17,6 +18,9 @@ from ..compiling.build import Build
 from ..deploying.memory import old_memory_note
 from ..locate import POLICY_FILES, AnyPath, Paths, locate
 from ..project import load_project
+
+if TYPE_CHECKING:
+    from ...hosts.natives import HostInUse
 
 _KEEP = "move it away first, or edit it"
 
@@ -43,7 +47,7 @@ def init(
 ) -> Init:
     """Writes a policy that keeps what the bodies have, or a starter if there are none.
 
-    With `configs`, or with no team, it adopts hosts' MCP configs. Each of their servers is then
+    With `configs`, or with no team, it adopts coding hosts' files. Each of their servers is then
     started, and has `seconds` to list its tools.
     """
     paths = locate(team, policy, None)
@@ -77,17 +81,30 @@ def _from_hosts(
     progress: Callable[[str], None],
 ) -> Init:
     from ...hosts.mcp.host_config import config_at, configs_in
+    from ...hosts.natives import hosts_in_use
 
     refuse_existing(policy_file, _KEEP)
     configs = list(dict.fromkeys(config_at(Path(file)) for file in named))
-    configs = configs or configs_in(paths.root)
-    if not configs:
-        message = f"there is no host's config with servers here, and no `{TEAM_FILE.name}`"
-        raise CannotRun(message, "name a config with `--from`, or a team file with `--team`")
+    if configs:
+        hosts = {
+            folder: _with_rules(
+                hosts_in_use(folder, {c.host for c in configs if c.folder == folder})
+            )
+            for folder in dict.fromkeys(config.folder for config in configs)
+        }
+    else:
+        root, configs = Path(os.path.abspath(paths.root)), configs_in(paths.root)
+        found = list(hosts_in_use(root))
+        hosts = {root: _with_rules(found) or ([] if configs else found)}
+    if not configs and not any(hosts.values()):
+        message = "there are no coding agent's settings here"
+        raise CannotRun(
+            message, "run it at the top of a repository, or name a config with `--from`"
+        )
     from .from_hosts import draft_policy
     from .private_values import save_values
 
-    draft = draft_policy(configs, policy_file, seconds, progress)
+    draft = draft_policy(configs, hosts, policy_file, seconds, progress)
     _compiled(paths._replace(policy=policy_file), draft.files)
     save_values(policy_file.absolute().parent, draft.values)
     _create_all(draft.files)
@@ -99,6 +116,17 @@ def _from_hosts(
         tighten=draft.tighten,
         takes_over=True,
     )
+
+
+def _with_rules(hosts: Iterable["HostInUse"]) -> list["HostInUse"]:
+    """Those that the project gives a rule or a subagent. Raises if one has a broken file."""
+    kept = []
+    for host in hosts:
+        if broken := [*host.permissions.unreadable, *host.native.unreadable]:
+            raise BadInput(*dict.fromkeys(broken))
+        if any(rule.is_projects for rule in host.native.rules) or host.native.subagents():
+            kept.append(host)
+    return kept
 
 
 def _create_all(files: Mapping[Path, bytes]) -> None:
