@@ -71,6 +71,7 @@ def test_three_commands_and_the_way_back(host, file, form):
         write(file, form.replace("SERVERS", json.dumps(servers)))
     else:
         write(file, "# mine\n" + tomlkit.dumps({"mcp_servers": servers}))
+    git("init")
     before = configs()
     said = adopt()
     assert said.index("will start") < said.index("[1/2] my-notes: 2 tools")

@@ -196,7 +196,8 @@ def test_the_start_script_passes_the_allowlist_and_nothing_can_replace_it(deploy
         ["base/boss/.pi/start.sh", "two words"], text=True
     ).splitlines()
     tools = Path("artifacts/boss/allowlist.txt").read_text().strip()
-    assert printed == [str(Path("base/boss").resolve()), "--approve", "--tools", tools, "two words"]
+    flags = ["--approve", "--tools", tools, "--append-system-prompt", ".pi/amac/prompt.txt"]
+    assert printed == [str(Path("base/boss").resolve()), *flags, "two words"]
     for flag in ("-t", "--tools", "--no-approve", "-na"):
         assert subprocess.run(["base/boss/.pi/start.sh", flag], capture_output=True).returncode == 2
 
@@ -206,7 +207,12 @@ def test_the_way_back_works_even_with_a_broken_policy(deployed):
     write("amac.yaml", "[")
     assert apply("--traditional").count("mode traditional") == 4
     changed = {Path(name).name for name in before if bodies().get(name) != before[name]}
-    assert changed <= {"cerebro-surface.json", "herramientas.json", "APPEND_SYSTEM.md"}
+    assert changed <= {
+        "cerebro-surface.json",
+        "herramientas.json",
+        "APPEND_SYSTEM.md",
+        "prompt.txt",
+    }
     assert not list(Path("base").glob("*/.pi/cerebro-surface.json"))
     write("amac.yaml", text)
     assert "ama-inactive" in rules(amac_json("audit", "--base", "base", code=1))
@@ -275,6 +281,8 @@ def test_every_host(host):
     assert Path("body", skills, "amm-recall", "SKILL.md").exists()
     amac("audit", "--strict")
     if schema := {"codex": "codex-config", "gemini": "gemini-settings"}.get(host):
+        # The schema is older than this key, which `real/test_codex.py` shows at work.
+        value.get("features", {}).pop("unified_exec_tty", None)
         jsonschema.validate(value, read_json(upstream(f"schemas/{schema}.schema.json")))
 
 

@@ -134,7 +134,7 @@ def test_silence_is_a_refusal(monkeypatch):
     monkeypatch.setattr(consent, "SECONDS_TO_ANSWER", 0.01)
     caller = Caller(progress=None, elicitation={}, ask=never)
     with pytest.raises(CallRefused, match="not answered"):
-        anyio.run(consent.require_consent, "a", "t_commit", {}, caller, Entry())
+        anyio.run(consent.require_consent, "a", "t_commit", {}, "", caller, Entry())
 
 
 def test_what_changes_while_the_person_thinks_still_binds():

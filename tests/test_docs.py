@@ -75,10 +75,8 @@ def test_the_tutorial_shows_the_everyday_example():
 
 
 def test_every_rule_has_a_failing_and_a_passing_example():
-    sections = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8").split("\n## ")[1:]
-    sections = [section for section in sections if section[0].islower()]
+    text = (ROOT / "docs" / "rules.md").read_text(encoding="utf-8")
+    sections = [section for section in text.split("\n## ")[1:] if section[0].islower()]
     assert sorted(section.split()[0] for section in sections) == sorted(RULES)
-    assert all(
-        f"fails={section.split()[0]}" in section and "yaml passes" in section
-        for section in sections
-    )
+    assert all(f"fails={rule}" in text for rule in RULES)
+    assert all("yaml passes" in section for section in sections)

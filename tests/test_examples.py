@@ -7,7 +7,7 @@ import pytest
 import amac as api
 from support import EXAMPLES, agent, amac, amac_json, edit, tree, upstream, use_example
 
-COMPILED = ["team", "large-team", "any-host", "repository"]
+COMPILED = ["team", "large-team", "any-host", "repository", "everyday"]
 
 
 @pytest.mark.parametrize("name", COMPILED)
@@ -20,8 +20,9 @@ def test_checked_in_artifacts_are_current(name, snapshot):
     assert (EXAMPLES / name / "artifacts.lock").read_text() == snapshot(name="lock")
 
 
-def test_the_repository_is_deployed_as_it_is_checked_in():
-    use_example("repository")
+@pytest.mark.parametrize("name", ["repository", "everyday"])
+def test_a_repository_is_deployed_as_it_is_checked_in(name):
+    use_example(name)
     before = tree(".")
     amac("audit", "--strict")
     amac("apply")

@@ -163,7 +163,7 @@ def test_in_a_team_cerebro_is_the_shared_server(team):
         "cerebro",
         "demo",
     ]
-    assert "`ask`" not in error["help"]
+    assert "under `ask` in role `lider`" in error["help"]
 
 
 def test_a_helper_hears_what_its_parent_has_seen(team):

@@ -309,6 +309,8 @@ def test_commands_give_the_released_json_and_exit_status(project, monkeypatch):
 @pytest.mark.parametrize("release", RELEASES)
 def test_every_released_flag_is_still_taken(release):
     today = released.flags()
+    # This positional argument has a new name, which no user types.
+    today["amac audit"]["body"] = today["amac audit"]["folder"]
     for command, flags in answers(f"{release}/flags").items():
         for flag, choices in flags.items():
             assert set(choices) <= set(today[command][flag]), (command, flag)

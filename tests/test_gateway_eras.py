@@ -189,7 +189,7 @@ def test_a_subscription_that_the_server_ends_is_not_trusted():
     compile_agent(allow="t_note")
     with gateway() as host:
         assert worked(host.call("t_note"))
-        assert "its pin" in text(host.call("t_note"))
+        assert "definition has changed" in text(host.call("t_note"))
 
 
 def test_an_unknown_protocol_version_is_refused(asking):

@@ -322,7 +322,7 @@ def test_a_forgotten_session_is_renewed_and_its_pins_are_checked_again(web, stat
         web.session = "two"
         assert worked(host.call("w_work"))
         web.session, web.description = "three", "Now different"
-        assert "its pin" in text(host.call("w_work"))
+        assert "definition has changed" in text(host.call("w_work"))
     assert len(web.calls) == 2
     assert [line["outcome"] for line in logged()] == ["ok", "ok", "not-run"]
 

@@ -35,6 +35,8 @@ def test_codex_waits_for_the_gateway_and_shows_its_direct_tools():
     config = tomllib.loads(Path("body/.codex/config.toml").read_text())
     entry = config["mcp_servers"]["t"]
     assert (entry["required"], entry["omit_tools_from"]) == (True, ["deferred"])
+    # The schema is older than this key, which `real/test_codex.py` shows at work.
+    del config["features"]["unified_exec_tty"]
     jsonschema.validate(config, read_json(upstream("schemas/codex-config.schema.json")))
 
 

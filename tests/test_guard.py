@@ -170,6 +170,14 @@ def test_the_record_is_among_the_agents_own_rules(hook, monkeypatch, tmp_path):
     assert hook(event("Write", file_path=str(tmp_path / "state/other")))[0] is None
 
 
+@pytest.mark.parametrize(
+    "path", ["src/.claude/skills/x/SKILL.md", "src/a/.codex/config.toml", "src/artifacts.lock"]
+)
+def test_settings_in_a_subfolder_are_among_them_too(hook, path):
+    assert hook(event("Write", file_path=os.path.abspath(path)))[0] == "ask"
+    assert hook(event("Write", file_path=os.path.abspath("src/artifacts/.a/uv.lock")))[0] is None
+
+
 def test_the_log_has_no_argument(run, hook):
     run("git push secret-remote")
     run("cat secret/.env")

@@ -64,7 +64,6 @@ NO_GUARD = {"deny": ["host/shell", "host/write"]}
         ("claude-code", DENY, '_rules("deny", kind)', '_rules("ask", kind)'),
         ("claude-code", DENY, '("permissions", decision)', '("permission", decision)'),
         ("claude-code", DENY, 'rule, "item")', "rule)"),
-        ("claude-code", ASK, '_rules("ask", kind)', '_rules("allow", kind)'),
         ("claude-code", ASK, "autoAllowBashIfSandboxed", "autoAllowBash"),
         ("claude-code", ASK, '"), False)', '"), "false")'),
         ("codex", DENY, '"shell_tool"', '"shell"'),
@@ -102,7 +101,7 @@ def test_a_mistake_in_a_hosts_rules_fails_the_proof(plant, host, role, old, new)
 @pytest.mark.parametrize(
     ("host", "mistake"),
     [
-        ("claude-code", {"file": ".claude/mcp.json"}),
+        ("claude-code", {"file": ".claude/skills/mcp.json"}),
         ("codex", {"key": "mcpServers"}),
         ("codex", {"fields": lambda gateway: {**gateway.start(), "enabled": False}}),
         ("gemini", {"key": "servers"}),

@@ -31,6 +31,7 @@ DOCUMENTED = re.compile(
 )
 # Files whose job is to spell a documented name, each with the names that it may have.
 SPELLERS = {
+    "client/messages.py": {"adapter"},  # a name of the MCP SDK
     "formats/built_in.py": {"pi", "oficinas", "cerebro"},  # the built-in catalogs
     "model/roles.py": {"subagente", "lider"},  # the built-in profiles
     "model/surface.py": {"ama"},  # `mode` in JSON

@@ -292,11 +292,11 @@ def test_a_catalog_with_no_argument_names_must_be_imported_again():
     amac("compile")
 
 
-def test_pi_refuses_limits_and_ask():
-    output = compile_agent(
-        {"runtime": "pi"}, allow=["codemode", "t/all"], limits=[DOCS], ask="t_fetch", code=1
-    )
-    assert "cannot enforce `limits`" in output and "cannot enforce `ask`" in output
+def test_pi_holds_limits_and_ask_in_its_extension():
+    compile_agent({"runtime": "pi"}, allow=["codemode", "t/all"], limits=[DOCS], ask="t_fetch")
+    bound = read_json("artifacts/a/extension.json")["agent"]
+    assert bound["tools"]["mcp__t__fetch"]["ask"] and bound["tools"]["mcp__t__read"]["limits"]
+    assert set(bound["tools"]) <= set(bound["guarded"])
 
 
 def test_limits_are_inherited_and_all_must_hold():

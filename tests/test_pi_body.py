@@ -94,8 +94,8 @@ def test_the_leader_is_audited_in_each_folder_that_pi_may_use(deployed, folder):
 
 def test_a_folder_with_no_pi_is_not_taken_for_a_pi_agents():
     write(".claude/settings.json", {})
-    said = amac("audit", ".", code=2)
-    assert "no `.pi` folder" in said
+    said = amac("audit", ".")
+    assert "claude-code" in said
     assert "cb_" not in said
 
 

@@ -89,7 +89,7 @@ def compile_role(role, who="demo-author", more="", code=None, runtime=None):
         ("demo-author", "profile: leader", "unknown-name", "no such profile"),
         ("demo-author", "allow: read", "ama-inactive", "allow `codemode`"),
         ("demo-author", "extends: subagente, deny: codemode", "ama-inactive", "codemode"),
-        ("demo-author", "extends: subagente, cap: 9", "cap", "only lower"),
+        ("demo-author", "extends: subagente, cap: 9", "cap", "at most 8"),
         ("demo-author", "extends: subagente, cap: 7", "cap", "its cap is 7"),
         (
             "demo-author",

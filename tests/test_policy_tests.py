@@ -9,7 +9,7 @@ from amac.enforce import arguments as limits
 from amac.model.limits import today
 from amac.operations import project
 from gateway_host import catalog, gateway, received, stdio_server, text, tool, worked
-from support import agent, amac, amac_json, commit, edit, errors, policy, rules, tree, write
+from support import amac, amac_json, commit, edit, errors, policy, rules, tree, write
 
 
 def add(lines):
@@ -196,11 +196,15 @@ def test_the_gateway_refuses_an_expired_grant_by_itself(monkeypatch):
     assert amac_json("explain", "a", "t_new", "--with", "a=1")["verdict"] == "allowed"
 
 
-def test_on_pi_audit_says_that_an_expired_grant_stays(adopted, monkeypatch):
+def test_on_pi_audit_says_if_an_expired_grant_stays(adopted, monkeypatch):
+    def says_so():
+        found = errors(amac_json("audit", "--base", "base", code=1))
+        return any("still has `ls` until the next `apply`" in each["message"] for each in found)
+
     excepting("allow: ls", name="scout")
     amac("compile")
     amac("apply", "--base", "base")
     monkeypatch.setattr(project, "today", lambda: in_days(31))
-    report = amac_json("audit", "--base", "base", code=1)
-    assert "it still has `ls` until the next `apply`" in errors(report)[0]["message"]
-    assert "ls" in agent(report, "scout")["direct"]
+    assert not says_so()
+    Path("base/scout/.pi/extensions/amac.js").unlink()
+    assert says_so()

@@ -214,7 +214,7 @@ def test_the_proof_says_what_it_assumes(compiled):
     text = "\n".join(amac_json("check")["assumptions"])
     assert "`--tools`, in a trusted project, for `demo`\n" in text
     assert "to 20 for `demo-author`" in text
-    assert "round its limits: `demo-author`\n" in text
+    assert "has `files` or `web`: `demo-author`\n" in text
     assert "helper card for `demo-reviewer` (" in text
     assert "security boundary" in text
     assert "`amac compile --dry-run`" in amac("check")

@@ -10,7 +10,7 @@ import pytest
 
 from amac.enforce.record import Record, state_folders
 from gateway_host import catalog, compile_agent, gateway, stdio_server, text, tool, worked
-from support import amac, commit, git, write
+from support import amac, commit, git, read_json, write
 
 NAMES = ["one", "two"]
 TOOLS = [tool(name) for name in NAMES]
@@ -82,6 +82,9 @@ def test_a_changed_server_is_not_started_before_apply():
 
 
 def test_a_looser_limit_waits_for_apply():
+    written = read_json("t.yaml")
+    written["tools"]["one"]["arguments"] = ["n"]
+    write("t.yaml", written)
     compile_agent(allow="t_one", limits=[{"tools": "t_one", "arguments": "n", "at_most": 1}])
     amac("apply")
     compile_agent(allow="t_one", limits=[{"tools": "t_one", "arguments": "n", "at_most": 5}])

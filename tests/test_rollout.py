@@ -47,7 +47,8 @@ def test_traditional_mode_lasts(adopted):
     report = keep_scribe_traditional()
     assert "no cap holds in `mode: traditional`, for `scribe`" in report["assumptions"]
     assert not Path("artifacts/scribe/cerebro-surface.json").exists()
-    assert tree("artifacts/scribe")["allowlist.txt"] == tree("artifacts/editor")["allowlist.txt"]
+    with_codemode = tree("artifacts/editor")["allowlist.txt"]
+    assert tree("artifacts/scribe")["allowlist.txt"] == with_codemode.replace(b"codemode,", b"")
     apply()
     assert apply().endswith("nobody must restart\n")
     report = audit("--strict")
@@ -161,7 +162,7 @@ def test_audit_of_one_agent(deployed):
     edit("base/scout/.env", "BODY_ROLE", "# BODY_ROLE")
     report = audit("--agent", "scribe")
     assert ([each["name"] for each in report["agents"]], report["findings"]) == (["scribe"], [])
-    assert "hold for 1 agent\n" in amac("audit", "--base", "base", "--agent", "scribe")
+    assert "holds for 1 agent\n" in amac("audit", "--base", "base", "--agent", "scribe")
     assert rules(audit("--agent", "scout", code=1)) == {"env"}
     audit("--agent", "nobody", code=2)
 

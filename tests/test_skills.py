@@ -101,7 +101,7 @@ def test_an_agent_is_told_how_to_call_each_tool_on_pi(amm):
 def test_an_agent_is_told_how_to_call_each_tool_behind_the_gateway():
     own_skill("description: d\nmetadata: {amac-needs: cb_task_block}")
     skills = installed("extends: subagente, skills: review", "mcp", ", host: claude-code")
-    assert '`call_tool` with `{"name": "cb_task_block", "arguments"' in skills["review"]
+    assert '`call_tool` with `{"name": "task_block", "arguments"' in skills["review"]
 
 
 def test_an_artifact_that_pins_the_released_skills_applies_until_compile_moves_it_on():

@@ -144,7 +144,10 @@ import sys
 sys.modules.update(dict.fromkeys(["mcp", "mcp_types", "anyio", "httpx2"]))
 from amac.cli.main import main
 for command in ("compile", "apply", "check", "audit"):
-    assert not main([command], standalone_mode=False)
+    try:
+        main([command])
+    except SystemExit as end:
+        assert not end.code
 """
     subprocess.run([sys.executable, "-c", script], check=True)
     assert not Path(".mcp.json").exists()

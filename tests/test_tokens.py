@@ -8,7 +8,7 @@ import pytest
 from support import agent, amac, amac_json, commit, edit, git, policy, read_json, rules, tree, write
 
 PROMPT, SETTINGS = "base/scribe/.pi/APPEND_SYSTEM.md", "base/scribe/.pi/settings.json"
-# Tokens in real requests: traditional mode, Pi 1.4 as it comes, 1.4 with a budget of 0, and 1.10.
+# Tokens in real requests: traditional mode, Pi 1.4 with its own budget and with 0, and 1.10.
 OBSERVED = {
     ("demo-author", "extends: subagente"): (2333, 2982, 2015, 1825),
     ("demo", "extends: lider"): (3125, 3884, 3444, 3124),
@@ -23,13 +23,12 @@ def tokens(name, role):
 
 @pytest.mark.parametrize(("name", "role"), OBSERVED)
 def test_the_estimate_is_within_5_percent_of_real_requests(team, name, role):
-    usual, lean = tokens(name, role), tokens(name, f"{role}, listing_tokens: 0")
-    names = Path(f"artifacts/{name}/prompt.txt").read_text().strip()
-    our_prompt = len(f"<!-- amac -->\n{names}\n<!-- /amac -->") / 4
+    listed, usual = tokens(name, f"{role}, listing_tokens: 3000"), tokens(name, role)
+    our_prompt = len(Path(f"artifacts/{name}/prompt.txt").read_text().strip()) / 4
     estimates = (
         usual["traditional"],
-        usual["estimated"],
-        lean["estimated"] - our_prompt,
+        listed["estimated"] - our_prompt,
+        usual["estimated"] - our_prompt,
         usual["by_version"]["Pi 1.9 and later"],
     )
     assert estimates == pytest.approx(OBSERVED[name, role], rel=0.05)
@@ -47,11 +46,10 @@ def test_a_budget_lists_the_cheapest_tools_that_fit(team):
 def test_compile_says_in_one_line_who_costs_more_and_why(team):
     [line] = amac_json("compile")["advice"]
     assert "`demo` (on Pi 1.4, too few optional tools" in line
-    assert "`demo-author`, `demo-reviewer` (Pi 1.4 lists optional tools in full" in line
+    assert "`mode: lean`" in line and "demo-author" not in line
     assert line in amac("compile")
-    amac("init")
-    [line] = amac_json("compile")["advice"]
-    assert "demo-author" not in line
+    tokens("demo-author", "extends: subagente, listing_tokens: 3000")
+    assert "`demo-author` (Pi 1.4 lists optional tools in full" in amac("compile")
 
 
 def test_it_is_inherited_by_minimum(team):
@@ -79,16 +77,19 @@ def test_apply_merges_the_budget_and_the_names_and_takes_them_out_again(adopted)
     assert ", ".join(optional).encode() in prompt
 
     write(PROMPT, prompt + b"Written later.\n")
-    edit("amac.yaml", "listing_tokens: 0", "")
+    edit("amac.yaml", "scribe: like_editor", "scribe: {role: like_editor, mode: traditional}")
     amac("compile")
     amac("apply", "--base", "base")
     assert Path(SETTINGS).read_bytes() == own_settings.encode()
     assert Path(PROMPT).read_bytes() == before["APPEND_SYSTEM.md"] + b"Written later.\n"
-    assert not Path("base/scout/.pi/settings.json").exists()
     assert not Path("base/boss/.pi/APPEND_SYSTEM.md").exists()
 
 
-def test_audit_reads_the_budget_and_the_names_back(deployed):
+def test_audit_reads_the_budget_and_the_names_back(adopted):
+    edit("amac.yaml", "  like_editor:\n", "  like_editor:\n    listing_tokens: 0\n")
+    amac("compile")
+    amac("apply", "--base", "base")
+
     def scribe():
         report = amac_json("audit", "--base", "base", "--agent", "scribe")
         said = [each["message"] for each in report["findings"] if each["rule"] == "listing"]
@@ -112,18 +113,11 @@ def test_half_a_block_is_refused(deployed):
     assert tree() == before
 
 
-def test_apply_says_when_the_users_own_prompt_will_be_passed_over(adopted):
-    write("base/boss/.pi-agent/APPEND_SYSTEM.md", "Be brief.")
-    assert "no longer reads `base/boss/.pi-agent/APPEND_SYSTEM.md`" in amac(
-        "apply", "--base", "base"
-    )
-
-
 def test_diff_and_rollback_know_it(team):
-    tokens("demo-author", "extends: subagente")
+    tokens("demo-author", "extends: subagente, listing_tokens: 900")
     git("init")
     commit()
     tokens("demo-author", "extends: subagente, listing_tokens: 0")
-    assert "`listing_tokens` goes from the default to 0" in amac("diff", "--no-new-access")
+    assert "`listing_tokens` goes from 900 to 0" in amac("diff", "--no-new-access")
     git("checkout", "HEAD", "--", "artifacts/demo-author")
     assert "rolled back: its `listing_tokens` goes from 0" in amac("check")

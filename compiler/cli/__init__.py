@@ -15,9 +15,10 @@ def run() -> None:
     match sys.argv[1:]:
         # A hook's line is answered without click, which takes longer to import than the guard to run.
         case ["guard", artifact, "--host", host] if not artifact.startswith("-"):
-            from ..guard.process import HOSTS, guard
+            from ..guard.process import guard
+            from ..hosts import GUARDED
 
-            if host in HOSTS:
+            if host in GUARDED:
                 sys.exit(guard(artifact, host))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -5,6 +5,7 @@ import sys
 import click
 
 from ..guard import process
+from ..hosts import GUARDED
 from .common import examples
 
 
@@ -13,7 +14,7 @@ from .common import examples
 @click.option(
     "--host",
     required=True,
-    type=click.Choice(process.HOSTS),
+    type=click.Choice(GUARDED),
     metavar="NAME",
     help="The host whose hook this is, as in the policy.",
 )

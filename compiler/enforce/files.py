@@ -75,7 +75,7 @@ class Files:
         for patterns in self.rules.get("write", []):
             if not (self._covers(patterns, link) and self._covers(patterns, real)):
                 return self._refusal(written, "is not among the files to write", "write", patterns)
-        if pattern := self._first_match(self.rules.get("own", []), names):
+        if pattern := self._first_match(self.rules.get("own", []), names + self._at_top(names)):
             reason = f"`{self.shown(written)}` holds rules of the agent's own"
             return Answer("asks", reason, f"own rules: {pattern['text']}")
         if any(".git" in name.lower().split("/") for name in map(self.shown, names)):
@@ -92,6 +92,18 @@ class Files:
 
     def shown(self, path: str) -> str:
         return os.path.relpath(path, self.body) if is_inside(path, self.body) else path
+
+    def _at_top(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """Where a subfolder's dotted entries and locks would be, if it were the body.
+
+        A host that is started in a subfolder, or reads a file there, obeys the settings in it.
+        """
+        moved = []
+        for steps in (self.shown(name).split("/") for name in names if is_inside(name, self.body)):
+            for depth, step in enumerate(steps[1:], 1):
+                if step.startswith(".") or step.endswith(".lock"):
+                    moved.append(os.path.join(self.body, *steps[depth:]))
+        return tuple(moved)
 
     def _is_program(self, path: str) -> bool:
         """Whether a file is on `PATH` or in the Python environment that runs the guard."""

@@ -40,7 +40,7 @@ class Offer:
         self._log = log
         self.told: set[str] = set()
         self._saved = Saved()
-        if view.server in upstreams:
+        if view.server is not None and view.server in upstreams:
             artifact = grants.at_start
             pin = artifact.plan.servers[view.server].get("instructions_digest")
             self._saved = saved_for(view.server, self.served(grants.first), pin, artifact.root)

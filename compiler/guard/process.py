@@ -20,7 +20,6 @@ from .wording import for_the_model
 if TYPE_CHECKING:
     from ..hosts.interface import HostHook
 
-HOSTS = ("claude-code", "codex", "copilot", "gemini", "pi")
 MOST_BYTES = 16 << 20
 # Every host waits for at least a minute.
 MOST_SECONDS = 20

@@ -1,8 +1,6 @@
 """Writes guard.json: an agent's rules on files, the web and commands, ready for the guard."""
 
-import json
 import posixpath
-from typing import Any
 
 from ..catalog.more_commands import command_table
 from ..enforce.files import Pattern
@@ -16,6 +14,7 @@ from ..policy.keys.commands import command_rules
 from ..policy.keys.files import file_rules
 from ..policy.keys.web import web_rules
 from ..policy.patterns import path_pattern
+from .emit import json_bytes
 
 # Every host's, since an agent could as well loosen the rules of the next one to run here.
 _IN_A_FOLDER = [
@@ -75,7 +74,7 @@ _NO_COMMANDS: CommandCatalog = {"commands": {}, "synonyms": {}, "variables": []}
 
 
 def emit_guard(agent: Agent, toolbox: Toolbox) -> Files:
-    return {GUARD: (_laid_out(guard_of(agent, toolbox)) + "\n").encode()}
+    return {GUARD: json_bytes(guard_of(agent, toolbox))}
 
 
 def guard_of(agent: Agent, toolbox: Toolbox) -> GuardFile:
@@ -157,18 +156,3 @@ def _helper_rules(role: Role, parent: Role, toolbox: Toolbox) -> Rules:
         if tool.on_server:
             rules["calls"][f"{tool.catalog}/{tool.local}"] = "ask" if name in role.asks else "allow"
     return rules
-
-
-def _laid_out(value: Any, indent: str = "", key: str = "") -> str:
-    """JSON with one line for each pattern, rule and command, so that a diff shows just that one."""
-    inner = indent + "  "
-    if value and isinstance(value, dict) and (key or "text" not in value):
-        in_catalog = key == "commands" and "otherwise" not in value
-        lines = [
-            f"{json.dumps(name)}: {json.dumps(each) if in_catalog else _laid_out(each, inner, name)}"
-            for name, each in value.items()
-        ]
-        return "{\n" + ",\n".join(inner + line for line in lines) + f"\n{indent}}}"
-    if value and isinstance(value, list) and not isinstance(value[0], str):
-        return "[\n" + ",\n".join(inner + _laid_out(each, inner) for each in value) + f"\n{indent}]"
-    return json.dumps(value)

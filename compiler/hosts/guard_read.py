@@ -10,7 +10,6 @@ from ..model.boundaries import Guard, Guarding, patterns_under
 from ..model.catalog import Toolbox
 from ..model.findings import Finding, in_artifact
 from ..model.host_tools import DONE_BY_A_SHELL
-from ..model.permissions import Permissions
 from ..model.roles import Agent
 from ..model.surface import Access, Files, Surface
 from ..model.words import listing, quote
@@ -18,41 +17,7 @@ from ..proof.boundaries.paths import covers
 from ..proof.boundaries.work import is_closed, shell_work
 from .guard_parse import PROJECT, GuardRules, GuardText, parse_guard
 
-# Among a hook's kinds, this says that it judges calls of servers by their marks.
-SERVER_CALLS = "server"
 _OWN_IN_ANY_BODY = (".git/config", ".git/hooks/")
-
-
-def with_guard(
-    surface: Surface,
-    files: Files,
-    agent: Agent,
-    toolbox: Toolbox,
-    by_host: Mapping[str, Permissions],
-) -> Surface:
-    """For a runtime whose hook is all that judges its calls. Only `hook`, `sandbox` and
-    `lets_through` of the permissions count.
-    """
-    hosts = [
-        Guarding(
-            host=name,
-            hook=each.hook,
-            sandbox=each.sandbox,
-            binds_servers=each.hook is not None and SERVER_CALLS in each.hook.kinds,
-            lets_through=each.lets_through,
-        )
-        for name, each in by_host.items()
-    ]
-    text, faults = read_guard(files, agent, toolbox)
-    surface = replace(surface, findings=(*surface.findings, *faults))
-    if text is None:
-        return surface
-    parent = under_rules(surface, text, text.rules, hosts, toolbox)
-    helpers = {
-        name: under_rules(parent, text, rules, map(for_helpers, hosts), toolbox)
-        for name, rules in text.helpers.items()
-    }
-    return with_subagents(parent, helpers)
 
 
 def read_guard(

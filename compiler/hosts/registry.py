@@ -32,7 +32,6 @@ from .mcp.runtime import Gateway
 from .oficina.runtime import Oficina
 from .oficina.team_file import Equipo
 from .pi.runtime import Pi
-from .restrict import terms_refused
 from .skills import approval_findings
 from .team_file import TeamFile
 
@@ -98,8 +97,6 @@ def restricted(agents: Sequence[Agent], toolbox: Toolbox, findings: list[Finding
     for written in agents:
         runtime = RUNTIMES[written.runtime]
         agent, refusals = runtime.restrict(written, toolbox)
-        if not runtime.facts.keeps_terms:
-            refusals = [*refusals, *terms_refused(written)]
         for refusal in refusals:
             findings.append(replace(refusal.about(agent.name), at=refusal.at or agent.at))
         result.append(agent)
@@ -140,7 +137,7 @@ def read_folder(
     tools: str | None,
     inventory: Path | None,
     host_tools: str | None,
-) -> "LoneBody":
+) -> "LoneBody | None":
     """The agent that works in a folder, when no policy or team says who that is."""
     from .oficina.lone_body import read_lone_body
 

@@ -1,11 +1,11 @@
 """What a role asks of a runtime that cannot do it. That is an error, never ignored."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from ..model import ids
 from ..model.findings import Finding
-from ..model.roles import Agent, Role, Statement
+from ..model.roles import Role, Statement
 from ..model.words import listing
 
 
@@ -33,14 +33,3 @@ def without_server(catalog: str, tools: list[str], role: Role) -> list[Finding]:
     message = f"is granted {{}}, but catalog `{catalog}` does not say how its server starts"
     help = "add a `server:` block with `command` or `url` to the catalog"
     return refuse(tools, role.grants, message, help)
-
-
-def terms_refused(agent: Agent) -> Iterator[Finding]:
-    """Findings for each `limits` and `ask`, on a runtime that hands a call straight to its tool."""
-    help = "use runtime `mcp`, or deny the tools"
-    for role in filter(None, (agent.role, agent.helper)):
-        places = dict.fromkeys((statement.at for statement in role.limits), "limits")
-        places |= dict.fromkeys((statement.at for statement in role.asks.values()), "ask")
-        for at, key in places.items():
-            message = f"has runtime `{agent.runtime}`, which cannot enforce `{key}`"
-            yield Finding(rule=ids.UNENFORCEABLE, message=message, at=at, help=help)

@@ -37,8 +37,6 @@ class RuntimeFacts:
     settings: Collection[str] = ("body",)
     # Whether only a team file can give it agents.
     needs_a_team: bool = False
-    # Whether it holds each call to limits, a person's consent and a last day.
-    keeps_terms: bool = False
 
     # Tools that it needs itself, which `usage` never advises to remove.
     own_tools: frozenset[str] = frozenset()

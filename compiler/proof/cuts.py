@@ -67,7 +67,7 @@ def _making_private(name: str, graph: Graph) -> Iterator[_Option]:
 
 
 def _asking(peers: Peers, held: Names) -> Iterator[_Option]:
-    if peers.runtime.keeps_terms and peers.has_policy:
+    if peers.has_policy:
         words = f"put {listing(held, 4)} under `ask` in role {quote(peers.role.name)}"
         yield _Option(size=len(held), words=words)
 

@@ -23,7 +23,7 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
 
 def _in_the_artifact(tool: str, terms: Terms, peers: Peers) -> Iterator[Finding]:
     """Reports an access with looser terms than the role's, even in a rollback."""
-    if not (peers.runtime.keeps_terms and peers.surface.ends_exceptions):
+    if not peers.surface.ends_exceptions:
         terms = terms._replace(until=None)
     for access in peers.surface.by_tool[tool]:
         if lacking := access.terms.looser_than(terms, surely=True):

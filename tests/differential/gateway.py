@@ -11,6 +11,8 @@ from functools import cache
 from importlib import import_module
 
 from amac.cli.main import main
+from amac.enforce.record import Record
+from amac.gateway.artifact import read_artifact
 
 from . import recorder
 from .case import VARIABLE
@@ -36,6 +38,7 @@ def try_probes(lab, artifact, probes):
     plan = json.loads((artifact / "gateway.json").read_bytes())
     _require_recorders(lab, plan["servers"])
     lab.take_calls()
+    _record_as_applied(lab, artifact)
     gateway = Gateway(artifact, _environment(lab, plan["servers"]))
     calls = []
     try:
@@ -52,6 +55,12 @@ def try_probes(lab, artifact, probes):
     if late := lab.take_calls():
         raise Crash(f"calls arrived after the gateway had answered them: {late}")
     return calls
+
+
+def _record_as_applied(lab, artifact):
+    """Otherwise the artifact of an earlier case, in the same folder, would still bind."""
+    served = read_artifact(artifact)
+    Record(artifact, f"{lab.folder}/.local/state/amac").start_anew(served.digest, served.files)
 
 
 def _arrived(call, noted):

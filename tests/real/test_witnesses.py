@@ -94,7 +94,7 @@ def gets_through(witness, result, asked_for):
 def test_every_witness_of_the_public_repositories_gets_through(name, count, request):
     host, found = request.getfixturevalue(name), []
     for repository, files in repositories().items():
-        if any(path.startswith((f".{name.partition('_')[0]}/")) for path in files):
+        if any(path.startswith(f".{name.partition('_')[0]}/") for path in files):
             folder = lay_out(only_rules(files, host.name), repository)
             (folder / ".git").rmdir()
             found += check_witnesses(host, folder)

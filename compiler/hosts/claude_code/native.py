@@ -207,7 +207,7 @@ def _fault(source: Source) -> SkippedFile | None:
 
 def _mode(loaded: Sequence[Source]) -> tuple[Switch | None, list[str]]:
     """The mode in which it starts, and a note for each file whose mode it does not take."""
-    notes = []
+    notes: list[str] = []
     configs = [source.config for source in loaded]
     is_barred = value_in(configs, "permissions", "disableBypassPermissionsMode")
     for source in loaded:

@@ -102,8 +102,8 @@ def _skipped_for(config: Config) -> str | None:
             return "a byte order mark"
         for key in sorted(config.data.keys() - {"description", "hooks"}):
             return f"the unknown key `{key}`"
-    key = wrong_key(config.data, _HOOKS)
-    return key and f"a value of the wrong shape under `{key}`"
+    wrong = wrong_key(config.data, _HOOKS)
+    return wrong and f"a value of the wrong shape under `{wrong}`"
 
 
 def _is_waited_for(handler: dict[str, Any]) -> bool:

@@ -25,7 +25,7 @@ class CommittedDisk(RealDisk):
 
     def __init__(self, project: Path) -> None:
         root = repository_root(project)
-        self.repository = root and Repository(root)
+        self.repository = Repository(root) if root else None
         self._root = root or project.resolve()
 
     def find(self, folder: Path, pattern: str) -> list[Path]:

@@ -1,18 +1,17 @@
 """Writes gateway.json."""
 
-import json
 from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from ...model.catalog import EFFECTS, Toolbox
-from ...model.limits import AS_JSON, DEFAULT_FLOOR, Limit, Terms
 from ...model.roles import Agent, Role
 from ...model.server import STORE, uses
 from ...model.surface import Files
 from ..emit import own_server, store_path
 from ..pi.facts import ADAPTER
+from ..terms_emit import terms_json
 from .facts import GATEWAY
 
 
@@ -44,38 +43,10 @@ def _tools(role: Role, toolbox: Toolbox) -> tuple[list[str], dict[str, Any]]:
         if places := {kind: names for kind, names in tool.places.items() if names}:
             destinations[name] |= places | {"effect": max(tool.effects, key=EFFECTS.index)}
         if name in role.tools_with_terms:
-            destinations[name] |= _terms(role.terms(name, toolbox))
+            destinations[name] |= terms_json(role.terms(name, toolbox))
     tools = {
         "direct": [name for name in destinations if name in direct],
         "on_demand": [name for name in destinations if name not in direct],
         "tools": msgspec.Raw(msgspec.json.encode(destinations)),
     }
     return list(role.by_server(toolbox)), tools
-
-
-def _terms(terms: Terms) -> dict[str, Any]:
-    written: dict[str, Any] = {}
-    if terms.arguments is not None:
-        written["arguments"] = terms.arguments
-    if terms.limits:
-        written["limits"] = [_limit(limit) for limit in terms.limits]
-    if terms.asks:
-        written["ask"] = True
-    if terms.until:
-        written["until"] = terms.until.isoformat()
-    return written
-
-
-def _limit(limit: Limit) -> dict[str, Any]:
-    written: dict[str, Any] = {
-        "argument": limit.argument,
-        "kind": limit.kind,
-        "values": limit.values,
-    }
-    if limit.kind in AS_JSON:
-        written["values"] = tuple(map(json.loads, limit.values))
-    if limit.base != ".":
-        written["base"] = limit.base
-    if limit.floor != DEFAULT_FLOOR:
-        written["floor"] = limit.floor
-    return written

@@ -71,7 +71,6 @@ class Gateway:
         required_files=(GATEWAY,),
         reads_artifact=True,
         settings=("body", "host", "key_env", "portable"),
-        keeps_terms=True,
         additions={tool: _why_added(tool) for tool in HOST_TOOLS},
         drop_advice="its artifact is not what the policy compiles to: run `amac compile --force`",
         rule_titles={

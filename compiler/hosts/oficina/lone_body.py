@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...formats.text import read_if_present, shown
 from ...model.catalog import Toolbox
-from ...model.findings import CannotRun, Finding, Location
+from ...model.findings import Finding, Location
 from ...model.roles import DEFAULT_PROFILE, Agent
 from ...model.surface import Spawning, Surface
 from ...model.words import quote
@@ -40,14 +40,16 @@ def read_lone_body(
     tools: str | None,
     inventory: Path | None,
     host_tools: str | None,
-) -> LoneBody:
-    """With no `tools`, the allowlist is that of the office's own card, or of the start script."""
+) -> LoneBody | None:
+    """Reads a Pi agent's folder, if it is one.
+
+    With no `tools`, the allowlist is that of the office's own card, or of the start script.
+    """
     name = folder.name or str(folder)
     is_an_office = (folder / BODY_MARKER).exists() or EnvFile(folder / ".env").is_an_office
     is_described = any(each is not None for each in (tools, inventory, host_tools))
     if not (is_an_office or is_described or (folder / ".pi").is_dir()):
-        message = f"{quote(shown(folder))} has no `.pi` folder, so it is not a Pi agent's"
-        raise CannotRun(message, "for a coding host, run `amac init` there, then `amac audit`")
+        return None
 
     found = read_body(folder)
     starter = card_in(folder, name) if is_an_office else folder / START_SCRIPT

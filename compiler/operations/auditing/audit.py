@@ -96,7 +96,7 @@ def audit(
 def _as_deployed(finding: Finding, proof: Proof) -> Finding:
     """Adds to the finding about an ended exception that the agent still has its tools, if so."""
     peers = proof.graph.peers_of.get(finding.agent or "")
-    if finding.rule != ids.EXPIRED or peers is None or peers.runtime.keeps_terms:
+    if finding.rule != ids.EXPIRED or peers is None or peers.surface.ends_exceptions:
         return finding
     ended = [tool for tool, each in peers.role.excepted.items() if each.until_at == finding.at]
     if kept := peers.surface.held.intersection(ended):

@@ -69,12 +69,10 @@ def _prove_body(
     _, toolbox = load_policy_and_catalogs(paths, ON_DISK, findings)
 
     inventory_file = None if inventory is None else Path(inventory)
-    try:
-        agent, live, advice = read_folder(folder, toolbox, tools, inventory_file, host_tools)
-    except CannotRun as error:
-        if "has no `.pi` folder" not in str(error):
-            raise
+    body = read_folder(folder, toolbox, tools, inventory_file, host_tools)
+    if body is None:
         return None
+    agent, live, advice = body
     subject = Subject(
         agent=agent,
         runtime=RUNTIMES[agent.runtime].facts,

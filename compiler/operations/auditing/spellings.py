@@ -98,7 +98,7 @@ def _entry(words: list[str]) -> Written:
 @cache
 def _entries() -> dict[str, Written]:
     """The catalog's entries by each of their names. `also` has the other names."""
-    entries = {}
+    entries: dict[str, Written] = {}
     for name, entry in built_in_commands()["commands"].items():
         names = [name, *entry.get("also", ())]
         for each in names:

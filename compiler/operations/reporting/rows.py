@@ -83,7 +83,7 @@ def _cells(peers: Peers, graph: Graph) -> dict[str, Cell]:
         cells[status.tool] = _cell(status, peers, graph)
     if shells := [tool for tool in (SHELL, BASH) if tool in graph.reach(peers)]:
         # As for `who-can`, a shell counts for all the work that it can do, even if it needs a person.
-        for work in (BASH, *graph.shell_work(peers)):
+        for work in (BASH, *sorted(graph.shell_work(peers))):
             if not cells.get(work, _NO_ACCESS).is_reached:
                 cells[work] = _done_by(shells[0], cells[shells[0]], work)
     for tool in sorted(peers.role.grants.keys() - cells.keys()):

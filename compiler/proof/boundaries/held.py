@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ...catalog.more_commands import command_table
-from ...model.boundaries import Boundary, Guarding, patterns_under
+from ...model.boundaries import Boundary
 from ...model.catalog import Toolbox
 from ..graph import Graph
 from ..subjects import Peers
 from .history import History
-from .statements import beyond, in_words, is_implied, statements_of
+from .statements import in_words, is_implied, statements_of
 
 _GIT = "/.git"
 
@@ -51,10 +51,3 @@ def is_sealed(statement: Boundary, sealed: Sequence[Boundary], toolbox: Toolbox)
         caches = [cache for command in commands for cache in command.get("caches", ())]
         statement = statement._replace(patterns=(*statement.patterns, _GIT, *caches))
     return is_implied(statement, sealed)
-
-
-def also_writable(peers: Peers, host: Guarding) -> list[str]:
-    """What the host's sandbox lets programs write beyond `files.write`, and a temporary folder."""
-    writable = Boundary("files.write", tuple(patterns_under("files.write", host.sealed)))
-    lists = [each.patterns for each in peers.role.boundaries if each.key == "files.write"]
-    return sorted({place for allowed in lists for place in beyond(writable, allowed)})
