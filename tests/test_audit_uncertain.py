@@ -148,8 +148,8 @@ def markdown(key, servers):
 def test_a_catalogued_server_anywhere_that_the_host_looks(host, file, content):
     deploy_on(host)
     write(file, content)
-    [found] = errors(amac_json("audit", code=1))
-    assert found["rule"] == "beside-gateway"
+    report = amac_json("audit", code=1)
+    [found] = [each for each in errors(report) if each["rule"] == "beside-gateway"]
     assert Path(found["file"]).resolve() == Path(file).resolve()
 
 

@@ -91,7 +91,7 @@ def test_explain_tells_the_reasons_apart(compiled):
         [found] = agent(amac_json("explain", name, tool), name)["tools"]
         return found["status"], found["line"]
 
-    assert status("demo-reviewer", "bash") == ("denied", 14)
+    assert status("demo-reviewer", "bash") == ("denied", 13)
     assert status("demo-reviewer", "edit") == ("never-granted", None)
     assert status("demo-reviewer", "web_search") == ("launcher", None)
     assert status("demo-author", "cb_checkpoint_save") == ("granted", 7)

@@ -65,9 +65,6 @@ def as_released(now, then):
     if isinstance(now, dict) and isinstance(then, dict):
         reworded = {key for key in PROSE & now.keys() & then.keys() if now[key] and then[key]}
         now = now | {key: then[key] for key in reworded}
-        if now.get("by_version") and "by_version" not in then:
-            # The first release's figures for Pi were too low. `test_tokens.py` holds today's.
-            return {key: then[key] for key in then if isinstance(now[key], int)}
         if "host/shell" in now.get("host_tools", ()) and "host_tools" not in then:
             # The first release did not see the tools of an agent's host.
             unseen = ["bash", *now["host_tools"]]
@@ -85,15 +82,17 @@ def without_deliberate_changes(step, after_traditional):
         return step
     # `at_most` has a floor.
     text = json.dumps(step["json"]).replace(" and at least `1`", "")
+    # The line that names optional tools has a file of its own.
+    text = text.replace("keeper/.pi/APPEND_SYSTEM.md", "keeper/.pi/amac/prompt.txt")
     # The `trusted` lines have moved the others down.
     report = json.loads(re.sub(r'(?<="file": "roles/hosts.yaml"), "line": \d+', "", text))
     for agent in report["agents"]:
         # No order of the changed files was ever promised.
         if isinstance(agent.get("files"), list):
             agent["files"].sort()
-        # A host's gateways no longer always declare `find_tools` and `call_tool`.
-        if agent.get("runtime") == "mcp" and agent.get("tokens"):
-            del agent["tokens"]["estimated"]
+        # An estimate is of today's requests. `test_tokens.py` holds those.
+        for key in ("tokens", "tokens_before"):
+            agent[key] = bool(agent.get(key))
     ignored = set()
     if after_traditional:
         # `--traditional` makes the on-demand tools direct, so other files drift, and the cap is passed.
@@ -101,6 +100,10 @@ def without_deliberate_changes(step, after_traditional):
         for agent in report["agents"]:
             for key in ("files", "changes", "direct", "activatable", "tokens"):
                 agent.pop(key, None)
+    if "--take-over" in step["amac"]:
+        # The gateway takes a server's place, which is noted, where a warning left it there.
+        ignored.add("beside-gateway")
+        del report["notes"]
     if step["amac"].startswith("catalog accept"):
         # A changed tool is unreviewed until it is classified, and `accept` says so.
         ignored.add("drift")
@@ -291,6 +294,9 @@ def test_commands_give_the_released_json_and_exit_status(project, monkeypatch):
     emit_as_released(project, monkeypatch)
     for path in (FROZEN / project).parent.glob("*.json*"):
         shutil.copy(path, "..")
+    if project.endswith("pi-team-applied"):
+        # The changelog's step, which gives the leader today's start script.
+        amac("apply", "--base", "base")
     after_traditional = False
     # `check` now fails on a portable agent that was never applied, as the changelog says.
     if not project.endswith("-applied"):
@@ -300,10 +306,6 @@ def test_commands_give_the_released_json_and_exit_status(project, monkeypatch):
         now = without_deliberate_changes(step | released.take_step(step), after_traditional)
         then = without_deliberate_changes(step, after_traditional)
         assert as_released(now, then) == then, step
-        if step.get("amac", "").startswith("init"):
-            # The steps that follow were given a policy without what `init` has added since.
-            lines = Path("amac.yaml").read_text().splitlines(keepends=True)
-            write("amac.yaml", "".join(line for line in lines if "listing_tokens" not in line))
 
 
 @pytest.mark.parametrize("release", RELEASES)

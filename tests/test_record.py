@@ -82,9 +82,9 @@ def test_a_changed_server_is_not_started_before_apply():
 
 
 def test_a_looser_limit_waits_for_apply():
-    written = read_json("t.yaml")
+    written = read_json("catalogs/t.yaml")
     written["tools"]["one"]["arguments"] = ["n"]
-    write("t.yaml", written)
+    write("catalogs/t.yaml", written)
     compile_agent(allow="t_one", limits=[{"tools": "t_one", "arguments": "n", "at_most": 1}])
     amac("apply")
     compile_agent(allow="t_one", limits=[{"tools": "t_one", "arguments": "n", "at_most": 5}])

@@ -274,7 +274,7 @@ def test_a_byte_order_mark_in_amacs_own_records_changes_nothing(compiled, file):
 
 @pytest.mark.parametrize("folder", ["artifacts/demo-reviewer", "artifacts", "."])
 def test_a_folder_that_cannot_be_written_stops_compile_before_it_writes(compiled, folder):
-    edit("amac.yaml", "listing_tokens: 0", "listing_tokens: 1")
+    edit("amac.yaml", "  reviewer:\n", "  reviewer:\n    listing_tokens: 1\n")
     before = tree()
     # Root may write anywhere, unless it gives that up.
     as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
