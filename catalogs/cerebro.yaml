@@ -15,7 +15,7 @@ server:
 
 tools:
   whoami: {access: agent, effect: read, summary: "The agent's identity, mode and profile", size: 369,
-    client_side: true}
+    arguments: [], client_side: true}
   agent_list: {access: leader, effect: read, summary: Who is on the team, size: 175, listed_size: 172,
     arguments: []}
   agent_liveness: {access: agent, effect: read, summary: When an agent was last active, size: 560, listed_size: 526,

@@ -272,6 +272,23 @@
     - "awk 'BEGIN { print 1,\n2 > \"x\" }'"
     - echo $KEY
 
+- name: a grant that nothing may follow
+  role:
+    commands: {allow: [npm run build $, make $, python3 $, python3 -m json.tool $]}
+  allowed:
+    - npm run build
+    - make | head
+    - python3 -m json.tool
+  asks:
+    - npm run build --prefix ..
+    - npm run
+    - make install
+    - make ''
+    - make $(ls)
+    - make *
+    - ls | xargs make
+    - echo 'print(1)' | python3
+
 - name: files that a command changes
   role: *coder
   files: {tests/sub/one.txt: "", tests/new/generated/a.py: "", tests/.gitignore: ""}

@@ -24,9 +24,10 @@ def hooked(repository, monkeypatch):
     # pip needs the user's own configuration to find its packages.
     monkeypatch.setenv("PRE_COMMIT_HOME", str(Path.home() / "pre-commit"))
     monkeypatch.setenv("HOME", os.environ["REAL_HOME"])
-    hooks = [
-        {"id": hook["id"]} for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    ]
+    published = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    hooks = [{"id": hook["id"]} for hook in published]
+    # The team's bodies are not on this machine, so there is nothing of theirs to audit.
+    next(hook for hook in hooks if hook["id"] == "amac-audit")["args"] = ["."]
     write(
         ".pre-commit-config.yaml",
         {"repos": [{"repo": source.as_uri(), "rev": "v0", "hooks": hooks}]},
@@ -35,7 +36,7 @@ def hooked(repository, monkeypatch):
     write("web/catalogs/spring.yaml", "title: Spring sale\n")
     edit("amac.yaml", "catalogs: []", "catalogs: [catalogs/ext.yaml]")
     subprocess.run([sys.executable, "-m", "pre_commit", "install"], check=True)
-    assert commit().count("Passed") == 3
+    assert commit().count("Passed") == 4
 
 
 def refused():

@@ -386,7 +386,7 @@ def test_a_condition_is_marked_explained_compared_and_printed(show, monkeypatch)
     page.fill("#search", "")
     page.select_option("#compare", "a")
     page.select_option("#against", "b")
-    assert tools_shown(page) == ["bash"]
+    assert tools_shown(page) == ["host/read", "host/web", "host/write", "bash"]
     assert "bash (only if a person agrees to each call), read" in printed(page)
 
 

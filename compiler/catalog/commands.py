@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import yaml
 
-from ..enforce.shell.rules import CommandCatalog, CommandRule, Entry
+from ..enforce.shell.rules import END, CommandCatalog, CommandRule, Entry
 from ..formats.built_in import data_folder
 
 # An entry as `catalogs/commands.yaml` writes it.
@@ -44,7 +44,7 @@ class CommandTable:
         names: list[list[str]] = []
         name = ""
         for word in words:
-            if not word.startswith("-"):
+            if not word.startswith("-") and word != END:
                 name = f"{name} {word}" if name else os.path.basename(word)
                 name = self._synonyms.get(name, name)
                 names.append(self._spellings(name, word if names else os.path.basename(word)))

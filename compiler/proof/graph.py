@@ -218,11 +218,17 @@ class Graph:
         return (tools & held).union(found)
 
     def doing_the_work_of(self, peers: Peers, tools: Names) -> Names:
-        """The agents' own tools that lead to any of these, other than to themselves."""
+        """The agents' own tools that lead to any of these, other than to themselves.
+
+        Starting a helper does not count: it has only its parent's tools, on its parent's terms.
+        """
         if peers not in self._other_work:
+            leading, spawning = self._leading(peers), peers.surface.spawning
+            if spawning and not (spawning.team or spawning.other_tools or peers.parent):
+                leading -= {spawning.tool}
             self._other_work[peers] = {
                 tool: others
-                for tool in self._leading(peers)
+                for tool in leading
                 if (others := self.from_tool(peers, tool) - self.toolbox.with_aliases([tool]))
             }
         work = self._other_work[peers]

@@ -54,7 +54,7 @@ def test_a_limit_holds_in_scripts_for_activated_tools_and_for_helpers(team):
     assert written(team) == ["Notes/1", "Notes/2", "Notes/mini/3"]
     assert "only if `path` starts with `Notes/`" in run.result(outside)
     [used] = [each for each in amac_json("usage")["agents"] if each["name"] == "a"]
-    assert used["refused"] == {"cb_vault_write": 2}
+    assert used["refused"] == [{"tool": "cb_vault_write", "attempts": 2}]
 
 
 def test_lean_mode_reaches_the_proved_tools_under_their_limits(team):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ..answer import Answer, Unclear
 from ..web import fetching
 from . import tools
-from .matching import matches_narrowly, matches_widely
+from .matching import leading_words, matches_narrowly, matches_widely
 from .paths import LinePaths
 from .rules import CommandCatalog, CommandRule, CommandRules
 from .usage import Usage
@@ -193,7 +193,8 @@ def _has_code(usage: Usage, rule: CommandRule | None) -> bool:
     if usage.does in ("reads", "changes", "runs"):
         return False
     own_words = len(usage.name.split())
-    if rule and len(rule["words"]) > own_words and not rule["words"][-1].startswith("-"):
+    named = leading_words(rule) if rule else []
+    if len(named) > own_words and not named[-1].startswith("-"):
         return False
     if usage.does not in ("interprets", "shell") or len(usage.words) == own_words:
         return True

@@ -3,17 +3,24 @@
 import os
 import re
 
-from .rules import CommandRule
+from .rules import END, CommandRule
 from .usage import Usage, is_spelling
+
+
+def leading_words(rule: CommandRule) -> list[str]:
+    return [word for word in rule["words"] if word != END]
 
 
 def matches_narrowly(rule: CommandRule, usage: Usage) -> bool:
     """The command starts with the rule's words, as they are written."""
     if rule["words"] == ["*"]:
         return True
-    if len(usage.words) < len(rule["words"]):
+    patterns = leading_words(rule)
+    if len(usage.words) < len(patterns):
         return False
-    for pattern, word in zip(rule["words"], usage.words, strict=False):
+    if rule["words"][-1] == END and len(usage.words) > len(patterns):
+        return False
+    for pattern, word in zip(patterns, usage.words, strict=False):
         if word.text is None or not _fits(word.text, pattern):
             return False
         is_other_flag = word.text.startswith("-") and not pattern.startswith("-")

@@ -2,6 +2,9 @@
 
 from typing import Literal, TypedDict
 
+# As the last word of a grant, it says that nothing may follow.
+END = "$"
+
 
 class CommandRule(TypedDict):
     """`words` are as the policy has them, and `names` and `flags` have every spelling of each."""

@@ -25,7 +25,7 @@ _WIDTH = 100
 
 def text_of(value: str) -> str:
     """A text as one item of a YAML list, in quotes unless it is plain."""
-    if re.fullmatch(r"(\.?[A-Za-z_/]|~/|\./)[\w ./*=@+-]*", value, re.ASCII):
+    if re.fullmatch(r"(\.?[A-Za-z_/]|~/|\./)[\w ./*=@+$-]*", value, re.ASCII):
         is_plain = (
             value.lower() not in (".inf", ".nan") and key_text(value.lower()) == value.lower()
         )

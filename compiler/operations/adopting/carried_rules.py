@@ -23,9 +23,8 @@ from . import command_entries as entries
 _HOST = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*")
 _NO_GUARD = "amac has no guard on that host"
 _NO_WORDS = "a policy cannot say it"
-_NO_EFFECT = "it has no effect today"
+NO_EFFECT = "it has no effect today"
 _ONLY_APPROVES = "it only saves a question, and goes on doing so"
-_EXACT = "it allows one exact line, and an entry would allow more, so the guard asks"
 
 
 @dataclass
@@ -74,8 +73,8 @@ class _Carrier:
     def take(self, rules: list[NativeRule]) -> None:
         if self._all_allow("run", ANY_PROGRAM):
             self._lists["commands.allow"].append(ANY)
-        # A rule for one exact line, or against a host, is carried by what the others have given.
-        for rule in sorted(rules, key=_comes_later):
+        # A rule against a host is carried by the list of those that are allowed.
+        for rule in sorted(rules, key=lambda each: each.protects and each.does == "fetch"):
             if reason := self._safeguard(rule) if rule.protects else self._grant(rule):
                 self.result.left[reason].append(rule)
             else:
@@ -108,7 +107,7 @@ class _Carrier:
     def _grant(self, rule: NativeRule) -> str | None:
         call = plain_call(rule, self._folder)
         if rule.flaw or any(host.native.is_skipped(rule) for host in self._hosts):
-            return _NO_EFFECT
+            return NO_EFFECT
         if rule.does == "fetch" and _HOST.fullmatch(str(rule.pattern)):
             if (
                 self._all_allow("fetch", ANY_URL)
@@ -126,11 +125,14 @@ class _Carrier:
         allowed = self._lists["commands.allow"]
         if entries.needs_no_entry(entry):
             return None
-        if not entries.covers_what_follows(rule):
-            return None if any(starts_with(entry, each) for each in allowed) else _EXACT
         if not self._all_allow("run", call.target):
-            return _NO_EFFECT
-        allowed.append(entry)
+            return NO_EFFECT
+        if entries.covers_what_follows(rule):
+            allowed.append(entry)
+        elif entries.runs_anything(entry):
+            return _NO_WORDS
+        else:
+            allowed.append(entries.only_that_line(entry))
         return None
 
     def _merge(self) -> None:
@@ -153,10 +155,6 @@ class _Carrier:
             trusted = lists["commands.trusted"] = entries.widest_grants(open_ended)
             others = (each for each in allowed if not any(starts_with(each, t) for t in trusted))
             lists["commands.allow"] = entries.widest_grants(others)
-
-
-def _comes_later(rule: NativeRule) -> bool:
-    return rule.does == "fetch" if rule.protects else not entries.covers_what_follows(rule)
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -7,6 +7,7 @@ from functools import cache
 from ...catalog.commands import CommandTable, Written
 from ...catalog.more_commands import command_table
 from ...catalog.toolbox import build_toolbox
+from ...enforce.shell.rules import END
 from ...hosts.native_matching import words_of
 from ...model.boundaries import BoundaryKey
 from ...model.catalog import Toolbox, Word
@@ -48,6 +49,10 @@ def grant(rule: NativeRule) -> str | None:
     if "*" in text.split():
         return None
     return _if_valid(_without_last_star(text), rule, "commands.allow")
+
+
+def only_that_line(entry: str) -> str:
+    return f"{entry} {END}"
 
 
 def covers_what_follows(rule: NativeRule) -> bool:

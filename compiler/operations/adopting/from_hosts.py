@@ -21,12 +21,11 @@ from ...model.host_tools import SHELL
 from ...model.permissions import Permission, Permissions
 from ...model.surface import Names
 from ...model.words import count, listing, natural, quote
-from ...proof.boundaries.lines import untrusted_programs
-from ...proof.doors.of_boundaries import check, doors_round_boundaries
+from ...proof.doors.of_boundaries import doors_round_boundaries, programs_round_boundaries
 from ...proof.doors.of_terms import doors_round_asks
 from ...proof.prove import Proof
 from ..locate import locate
-from .carried_rules import Carried, carry
+from .carried_rules import NO_EFFECT, Carried, carry
 from .drafts import prove_draft
 from .host_policy_text import HostedDraft, hosted
 from .servers import Importer, Use
@@ -42,7 +41,6 @@ class HostedPolicy(NamedTuple):
     agents: list[str]
     notes: list[str]
     tighten: list[str]
-    carried: list[Carried]
 
 
 class _Access(NamedTuple):
@@ -92,7 +90,6 @@ def draft_policy(
         agents=[draft.name for draft in drafts],
         notes=[*notes, *_about_rules([draft.carried for draft in drafts])],
         tighten=list(_tighten(drafts, importer.catalogs)),
-        carried=[draft.carried for draft in drafts],
     )
 
 
@@ -190,8 +187,10 @@ def _about_rules(every: Sequence[Carried]) -> Iterator[str]:
             for rule in rules:
                 left[reason][rule.at.file].append(str(rule.at.line))
     taken = sum(carried.count for carried in every)
-    if total := taken + sum(len(rules) for each in every for rules in each.left.values()):
-        yield f"the policy has {taken} of {count(total, 'rule')} on commands, paths and the web"
+    at_work = [files for reason, files in left.items() if reason != NO_EFFECT]
+    if total := taken + sum(len(lines) for files in at_work for lines in files.values()):
+        rules_at_work = count(total, "working rule")
+        yield f"the policy has {taken} of {rules_at_work} on commands, paths and the web"
     for reason, files in left.items():
         for file, lines in files.items():
             numbers = ", ".join(sorted(set(lines), key=natural))
@@ -239,10 +238,7 @@ def _with_open_doors(drafts: Sequence[HostedDraft], proof: Proof) -> Iterator[Ho
         if (peers := graph.peers_of.get(draft.name)) is None:
             yield draft
             continue
-        programs = untrusted_programs(peers.role.boundaries, graph.toolbox)
-        places = [peers.role.boundary_at("commands.allow", each) for each in programs]
-        if any(door.at in places for door in check(peers, graph)):
-            draft.carried.hold_back(programs)
+        draft.carried.hold_back(programs_round_boundaries(peers, graph))
         doors = doors_round_asks(peers, graph) | doors_round_boundaries(peers, graph)
         yield draft._replace(trusted=doors)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ...catalog.commands import CommandTable
 from ...catalog.more_commands import command_table
-from ...enforce.shell.rules import CommandRules
+from ...enforce.shell.rules import END, CommandRules
 from ...model import ids
 from ...model.boundaries import Boundary, BoundaryKey
 from ...model.catalog import Toolbox, Word
@@ -54,11 +54,14 @@ class Commands(PatternLists):
     def fault(self, pattern: Word, key: BoundaryKey, toolbox: Toolbox) -> Finding | None:
         if key == "commands.otherwise":
             return None
+        text = pattern.text.removesuffix(f" {END}")
+        if text != pattern.text and key in _SAFEGUARDS:
+            return malformed(pattern, f"ends in `{END}`, which only a grant can", _COVERS_THE_REST)
         for spelling, (cause, help) in _NOT_A_COMMAND.items():
-            if re.search(spelling, pattern.text):
+            if re.search(spelling, text):
                 return malformed(pattern, cause, help)
         try:
-            words = shlex.split(pattern.text)
+            words = shlex.split(text)
         except ValueError:
             return malformed(pattern, "has an open quote or a final `\\`", "close it, or remove it")
         if not all(words) or words[0].startswith("-") or words[0].endswith("/"):
