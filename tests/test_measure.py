@@ -59,6 +59,10 @@ def test_vectors(expected):
         with_bom = [each for each in measured()["requests"] if "f-bom" in each["session_file"]]
         assert {each["phase"] for each in with_bom} == {"baseline"}
         write("sessions/f-bom.jsonl", b"x" + Path("sessions/f-bom.jsonl").read_bytes())
+    if Path("sessions/top.jsonl").exists():
+        # Upstream's `**/` leaves out the top folder. Without its file, the answers must agree again.
+        assert measured()["files_read"] == 2
+        Path("sessions/top.jsonl").unlink()
     before = tree()
     flags = (
         ["--high-cache-write-tokens", 300, "--high-cache-write-ratio", 0]
@@ -103,9 +107,6 @@ def test_home_and_deep_patterns():
     for path in ("top.jsonl", "a/one.jsonl", "a/b/two.jsonl"):
         write(Path.home() / "s" / path, reply())
     manifest("~/s/**/*.jsonl")
-    assert measured()["files_read"] == 2
-    assert "add `~/s/*.jsonl`" in amac("measure", "measurement.json")
-    manifest("~/s/**")
     assert measured()["files_read"] == 3
 
 

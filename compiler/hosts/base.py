@@ -47,11 +47,13 @@ class Installation(NamedTuple):
     """What `apply` does in one body. Most callers want one part, so each may be a generator.
 
     `warnings` say what still gets round the policy afterwards. `advice` is given the files that
-    are about to change.
+    are about to change. `lacking` are the user's files that the agent needs in order to start, which
+    a failing `apply` lists too.
     """
 
     targets: Iterable[Target]
     warnings: Iterable[Finding] = ()
+    lacking: Iterable[Finding] = ()
     advice: Callable[[Collection[Path]], Iterable[str]] = lambda changing: ()
 
 
@@ -138,7 +140,7 @@ class FallsBack(Protocol):
 class Sessions(Protocol):
     """Where a runtime's logs lie, and what they show."""
 
-    def patterns(self, agent: Agent, layout: Layout) -> list[str]: ...
+    def patterns(self, agent: Agent, layout: Layout, with_helpers: bool = True) -> list[str]: ...
 
     def read(self, path: str, activity: "Activity") -> None: ...
 

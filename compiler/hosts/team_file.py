@@ -1,6 +1,6 @@
 """What amac asks about a team file: a runtime's own list of agents, which a policy builds on."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -56,4 +56,8 @@ class TeamFile(Protocol):
 
     def draft(self, layout: Layout, bodies: Mapping[str, Body], policy_file: Path) -> TeamDraft:
         """A policy that keeps what the bodies have, or a starter if none is there."""
+        ...
+
+    def retiring(self, name: str, cards: Collection[Path], layout: Layout) -> list[str]:
+        """What the user must still do about an agent that has left, given the cards that it had."""
         ...

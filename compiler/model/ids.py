@@ -427,9 +427,8 @@ NO_SESSIONS = _register(
 )
 PATTERN = _register(
     "pattern",
-    "A pattern in a manifest matches fewer files than it seems to.",
-    """It matches none, or its `**/` leaves out the top folder. A relative pattern starts at the
-    working folder.""",
+    "A pattern in a manifest matches no file.",
+    "A relative pattern starts at the working folder, not at the manifest.",
 )
 
 # A repository with no policy.

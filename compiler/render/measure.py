@@ -8,6 +8,7 @@ import msgspec
 
 from ..model.words import count
 from ..operations.sessions.measure import Measurement
+from ..sessions.summary import who
 from .findings import notes_text
 from .table import table
 
@@ -49,7 +50,7 @@ def measurement_text(measurement: Measurement) -> str:
 
 def _comparison_rows(comparison: dict[str, Any]) -> Iterator[list[str]]:
     """Only the first row names the group."""
-    group = "{house} {role} {perfil} {provider}/{model}".format_map(comparison)
+    group = who(comparison) + " {perfil} {provider}/{model}".format_map(comparison)
     if comparison["cache_partition"] != "normal":
         group += " (high cache write)"
     for metric, figures in comparison["metrics"].items():
@@ -71,7 +72,8 @@ def _figure(metric: str, value: float) -> str:
 
 
 def _groups_table(groups: list[dict[str, Any]]) -> str:
-    head = ["house", "role", "perfil", "phase", "model", "cache_partition", "requests"]
+    head = ["house", "role", "body", "perfil", "phase", "model", "cache_partition", "requests"]
+    head = [key for key in head if all(key in group for group in groups)]
     rows = []
     for group in groups:
         rows.append([group[key] for key in head])

@@ -137,22 +137,11 @@ def matching_files(pattern: str) -> list[str]:
 
 
 def files_of(pattern: Word, findings: list[Finding]) -> Iterator[str]:
-    """`**/` is one or more folders. Upstream reads it as exactly one, so never as the top folder."""
-    *folders, name = pattern.text.split("/")
-    below_the_top = ["*/**" if folder == "**" else folder for folder in folders]
-    files = matching_files("/".join([*below_the_top, name]))
-    skipped = 0
-    if "**/" in pattern.text:
-        skipped = len(set(matching_files(pattern.text)).difference(files))
-    if skipped:
-        message = f"`**/` means one or more folders, so {skipped} of the files here are not matched"
-        help = f"add {quote(pattern.text.replace('**/', ''))} if they should be"
-        findings.append(_pattern_warning(pattern, message, help))
-    elif not files:
+    files = matching_files(pattern.text)
+    if not files:
+        message = f"no file matches {quote(pattern.text)}"
         help = "a relative pattern starts at the working folder, not at the manifest"
-        findings.append(_pattern_warning(pattern, f"no file matches {quote(pattern.text)}", help))
+        findings.append(
+            Finding(rule=ids.PATTERN, message=message, at=pattern.at, help=help, severity="warning")
+        )
     return map(os.path.realpath, files)
-
-
-def _pattern_warning(pattern: Word, message: str, help: str) -> Finding:
-    return Finding(rule=ids.PATTERN, message=message, at=pattern.at, help=help, severity="warning")

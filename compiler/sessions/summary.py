@@ -9,8 +9,7 @@ from typing import Any
 from .requests import Request
 
 _LABELS = ("house", "role", "perfil", "phase", "provider", "model")
-_GROUPED_BY = (*_LABELS, "cache_partition")
-_COMPARED_BY = ("house", "role", "perfil", "provider", "model", "cache_partition")
+_COMPARED_BY = ("house", "role", "body", "perfil", "provider", "model", "cache_partition")
 METRICS = (
     "median_first_request_tokens",
     "median_input_tokens_per_request",
@@ -19,9 +18,11 @@ METRICS = (
 )
 
 
-def groups(requests: Iterable[Request]) -> list[dict[str, Any]]:
+def groups(requests: Iterable[Request], by_body: bool) -> list[dict[str, Any]]:
+    """Without `by_body`, agents with the same labels are pooled, as the adapter's script does."""
+    names = (*_LABELS, "body") if by_body else _LABELS
     grouped = defaultdict(list)
-    key_of = attrgetter(*_LABELS, "high_cache_write")
+    key_of = attrgetter(*names, "high_cache_write")
     for request in requests:
         grouped[key_of(request)].append(request)
     by_labels = {}
@@ -30,7 +31,7 @@ def groups(requests: Iterable[Request]) -> list[dict[str, Any]]:
         by_labels[*labels, partition] = members
     summaries = []
     for key in sorted(by_labels):
-        named_labels = dict(zip(_GROUPED_BY, key, strict=True))
+        named_labels = dict(zip((*names, "cache_partition"), key, strict=True))
         summaries.append(named_labels | _figures(by_labels[key]))
     return summaries
 
@@ -55,36 +56,39 @@ def _figures(members: Sequence[Request]) -> dict[str, Any]:
 
 
 def comparisons(summaries: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    alike: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
+    alike: dict[tuple[tuple[str, str], ...], dict[str, Any]] = defaultdict(dict)
     for group in summaries:
-        key = tuple(group[label] for label in _COMPARED_BY)
+        key = tuple((label, group[label]) for label in _COMPARED_BY if label in group)
         alike[key][group["phase"]] = group
     for key, by_phase in sorted(alike.items()):
         if "baseline" not in by_phase or "ama" not in by_phase:
             continue
         baseline, ama = by_phase["baseline"], by_phase["ama"]
         metrics = {name: _change(baseline[name], ama[name]) for name in METRICS}
-        named_labels = dict(zip(_COMPARED_BY, key, strict=True))
-        yield named_labels | {"metrics": metrics}
+        yield {**dict(key), "metrics": metrics}
+
+
+def who(group: dict[str, Any]) -> str:
+    return " ".join(group[label] for label in ("house", "role", "body") if label in group)
 
 
 def why_not_compared(summaries: Iterable[dict[str, Any]]) -> Iterator[str]:
     """A line for each role and profile that has nothing in the comparisons."""
     summaries = list(summaries)
-    compared = {(each["house"], each["role"], each["perfil"]) for each in comparisons(summaries)}
+    compared = {(who(each), each["perfil"]) for each in comparisons(summaries)}
     phases = defaultdict(set)
     for group in summaries:
-        phases[group["house"], group["role"], group["perfil"]].add(group["phase"])
-    for house, role, perfil in sorted(phases.keys() - compared):
-        missing = sorted({"baseline", "ama"} - phases[house, role, perfil])
-        other_profiles = [key[2] for key in phases if key[:2] == (house, role) and key[2] != perfil]
+        phases[who(group), group["perfil"]].add(group["phase"])
+    for name, perfil in sorted(phases.keys() - compared):
+        missing = sorted({"baseline", "ama"} - phases[name, perfil])
+        other_profiles = [other for each, other in phases if each == name and other != perfil]
         cause = "its sessions before and after differ in model, provider or cache writes"
         if missing:
             cause = f"it has no `{missing[0]}` session"
         if missing and other_profiles:
             cause += f" with this profile, and those with `{other_profiles[0]}` are kept apart; "
             cause += "to compare across the change, take `perfil_cutoff` out of the manifest"
-        yield f"{house} {role} with profile `{perfil}` is not compared: {cause}"
+        yield f"{name} with profile `{perfil}` is not compared: {cause}"
 
 
 def _change(before: float | None, after: float | None) -> dict[str, float | None]:

@@ -20,7 +20,7 @@ _FAILURES = ("error", "failed", "timed-out", "not-run")
 
 
 class GatewayLog:
-    def patterns(self, agent: Agent, layout: Layout) -> list[str]:
+    def patterns(self, agent: Agent, layout: Layout, with_helpers: bool = True) -> list[str]:
         log = glob.escape(str(layout.artifacts.parent / gateway_log(agent.name)))
         return [log, *(f"{log}.{number}" for number in range(1, OLDER_FILES + 1))]
 

@@ -28,11 +28,15 @@ class _ReadCard(NamedTuple):
 
 def body_findings(body: Body, live: Live) -> Iterator[Finding]:
     yield from _card_findings(body)
-    name = body.agent.name
-    yield from _surroundings(name, body.folder)
-    yield from env_findings(name, body.folder, office=True, team=body.layout.team)
-    yield from adapter_findings(name, live, user_folders_of(body))
+    yield from setup_findings(body)
+    yield from adapter_findings(body.agent.name, live, user_folders_of(body))
     yield from extension_findings(body, live.files)
+
+
+def setup_findings(body: Body) -> Iterator[Finding]:
+    """What is wrong with the files that an operator makes for an office, beside its cards."""
+    yield from _surroundings(body.agent.name, body.folder)
+    yield from env_findings(body.agent.name, body.folder, office=True, team=body.layout.team)
 
 
 def _card_findings(body: Body) -> list[Finding]:

@@ -53,9 +53,14 @@ class Oficina(WithAdapter):
 
     def install(self, body: Body, files: Files, take_over: bool) -> Installation:
         from ..pi.extension_audit import missing_sandbox
+        from .audit import setup_findings
         from .targets import targets
 
-        return Installation(targets=targets(body, files), warnings=missing_sandbox(body, files))
+        return Installation(
+            targets=targets(body, files),
+            warnings=missing_sandbox(body, files),
+            lacking=setup_findings(body),
+        )
 
     def read_body(self, body: Body, artifact: Files) -> Live:
         from .audit import body_findings

@@ -3,7 +3,7 @@
 The exceptions are three cases that the adapter lets through by accident.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -17,7 +17,7 @@ from ...model import ids
 from ...model.findings import BadInput, Finding, Location, Severity, has_errors
 from ...model.roles import DEFAULT_PROFILE, LEADER_PROFILE
 from ...model.team import Member, Team, key_variable
-from ...model.words import nearest, quote
+from ...model.words import listing, nearest, quote
 from ..pi.adapter_files import load_flag, load_herramientas
 from ..pi.team import LEADER_RUNTIME, OFFICE_RUNTIME
 from ..team_file import FileKind, TeamDraft
@@ -61,6 +61,17 @@ class Equipo:
         from .draft import draft
 
         return draft(layout, bodies, policy_file)
+
+    def retiring(self, name: str, cards: Collection[Path], layout: Layout) -> list[str]:
+        assert layout.team
+        leaders_folder = (layout.base / layout.team.members[layout.team.name].folder).resolve()
+        masters = [card for card in cards if card.is_relative_to(leaders_folder) and card.exists()]
+        if not cards or name in layout.team.members:
+            return []
+        steps = [f"revoke the key that it had in `{key_variable(layout.team.key_prefix, name)}`"]
+        if masters:
+            steps.append(f"remove {listing(map(shown, masters))}, which the leader can still start")
+        return [f"to finish retiring {quote(name)}, {', and '.join(steps)}"]
 
     def _check(self, path: Path, data: bytes, findings: list[Finding]) -> None:
         try:

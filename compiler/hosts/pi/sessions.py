@@ -36,7 +36,7 @@ _HELPERS_FOLDER = "tasks"
 
 
 class PiSessions:
-    def patterns(self, agent: Agent, layout: Layout) -> list[str]:
+    def patterns(self, agent: Agent, layout: Layout, with_helpers: bool = True) -> list[str]:
         body = layout.folder_of(agent)
         if body is None:
             return []
@@ -51,7 +51,7 @@ class PiSessions:
                 each / "sessions" / f"--{name}--" for each in user_folders(agent, layout, body)
             ]
         # A helper's sessions lie in a folder that is named after its parent's.
-        names = ("*.jsonl", f"*/{_HELPERS_FOLDER}/*.jsonl")
+        names = ("*.jsonl", f"*/{_HELPERS_FOLDER}/*.jsonl") if with_helpers else ("*.jsonl",)
         return [f"{glob.escape(str(folder))}/{name}" for folder in folders for name in names]
 
     def read(self, path: str, activity: Activity) -> None:

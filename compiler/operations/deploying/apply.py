@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 
 from ...artifacts.lock import content_digest
 from ...artifacts.manifest import digests
-from ...deploy.layout import Body
+from ...deploy.layout import Body, Layout
+from ...deploy.ledger import Ledger
 from ...hosts.base import Live
-from ...hosts.registry import RUNTIMES
+from ...hosts.registry import RUNTIMES, TEAM_FILE
 from ...model import ids
 from ...model.findings import BadInput, Finding, has_errors
 from ...model.surface import Surface
@@ -20,7 +21,7 @@ from .memory import old_memory_advice, prepare_stores
 from .outcome import Applied, BeforeAndAfter, Deployment, changed_files, read_live
 from .plan import Bodies, chosen_bodies, departed, installation, nothing_to_apply, plan_deployment
 from .recording import held_back, proved_artifact, record, recordable
-from .write import undo_interrupted, write_plans
+from .write import follow_renames, undo_interrupted, write_plans
 
 _LACK = "no `body` or `host` in the policy"
 _STOP_IT = "stop it, if it still runs: the policy gives it no body now"
@@ -59,6 +60,7 @@ def apply(
         artifacts = {name: proved_artifact(build, name) for name in recorded}
         released = {name for name, artifact in artifacts.items() if held_back(artifact)}
         notes += undo_interrupted(ledger, dry_run)
+        notes += follow_renames(ledger, able, dry_run)
 
         leaving = [] if agents else departed(ledger, bodies)
         before = read_live(bodies)
@@ -66,7 +68,7 @@ def apply(
         plans = plan_deployment(build, bodies, every_body, leaving, ledger, force, take_over)
         _refuse_undeclared_helpers(before, after)
         notes += [note for plan in plans.values() for change in plan for note in change.notes]
-        advice: list[str] = []
+        advice = [line for name in leaving for line in _retiring(name, ledger, layout)]
         for name, body in bodies.items():
             wanted = installation(build, body, take_over)
             findings += wanted.warnings
@@ -107,6 +109,13 @@ def _chosen(
         return chosen_bodies(project, able, others, _LACK) if others else ({}, [])
     left_out = [name for name in others if name not in able]
     return dict(able), [f"left out, with {_LACK}: {listing(left_out)}"] if left_out else []
+
+
+def _retiring(name: str, ledger: Ledger, layout: Layout) -> list[str]:
+    """What is left to do about a team member that has gone. amac never deletes a card."""
+    shares = ledger.own_shares().items()
+    cards = [path for path, share in shares if share.kind == "card" and name in share.agents]
+    return TEAM_FILE.retiring(name, cards, layout) if layout.team else []
 
 
 def _proved(build: Build, names: Collection[str], notes: list[str]) -> list[Finding]:

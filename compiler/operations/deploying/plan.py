@@ -31,10 +31,16 @@ def installation(build: Build, body: Body, take_over: bool) -> Installation:
 def plan_body(
     build: Build, body: Body, planner: Planner, take_over: bool = False
 ) -> list[FileChange]:
-    if not body.folder.is_dir():
-        raise BadInput(missing_body(body))
+    wanted = installation(build, body, take_over)
     skills = carried_skills(build.checked_in(body.agent.name).get(SKILLS))
-    return planner.plan(body, installation(build, body, take_over).targets, skills.values())
+    problems = [] if body.folder.is_dir() else [missing_body(body)]
+    try:
+        changes = planner.plan(body, wanted.targets, skills.values())
+    except BadInput as error:
+        problems += error.findings
+    if problems:
+        raise BadInput(*problems, *wanted.lacking)
+    return changes
 
 
 def chosen_bodies(

@@ -14,7 +14,7 @@ from ..bodies import bodies_of, layout_of, open_ledger
 from ..project import AnyPath, Project, open_project
 from .outcome import Applied, Deployment
 from .plan import edited_by_hand
-from .write import kept_edits, undo_interrupted
+from .write import follow_renames, kept_edits, undo_interrupted
 
 
 def undo(
@@ -33,6 +33,9 @@ def undo(
     with open_ledger(layout, writing=not dry_run) as ledger:
         notes = undo_interrupted(ledger, dry_run) if agents else []
         interrupted = ledger.interrupted()
+        bodies = bodies_of(project, layout)
+        if not interrupted:
+            notes += follow_renames(ledger, bodies, dry_run)
         restorations = (
             _each_agents(agents, project, ledger) if agents else [interrupted or _newest(ledger)]
         )
@@ -47,7 +50,6 @@ def undo(
             for restoration in restorations:
                 Undo(ledger, restoration).run(keep_edits)
 
-    bodies = bodies_of(project, layout)
     deployments = []
     for name, files in (each for planned in undos for each in planned.files.items()):
         restart = "restart it"

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from ...deploy.ledger import Ledger, Plans
+from ...deploy.renames import Rename, carry_over, renamed_members
 from ...deploy.restore import Undo
 from ...formats.text import shown
 from ...model.findings import CannotRun
 from ...model.surface import Surface
-from ...model.words import listing
+from ...model.words import listing, quote
+from .plan import Bodies, departed
 
 
 def write_plans(
@@ -46,3 +48,14 @@ def kept_edits(undo: Undo) -> list[str]:
     return [
         f"edited since it was interrupted, and not put back: {listing(map(shown, undo.edited))}"
     ]
+
+
+def follow_renames(ledger: Ledger, bodies: Bodies, dry_run: bool) -> list[str]:
+    """Gives each renamed team member the history of its old name. Returns notes."""
+    members = [name for name, body in bodies.items() if body.agent.member and not body.agent.body]
+    notes = []
+    for old, new in renamed_members(ledger, departed(ledger, bodies), members).items():
+        if not dry_run:
+            carry_over(ledger, Rename(old, new))
+        notes.append(f"{quote(new)} has the files of {quote(old)}, and so takes over its history")
+    return notes

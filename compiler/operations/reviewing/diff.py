@@ -1,5 +1,6 @@
 """`amac diff`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -19,7 +20,7 @@ from ...formats.text import shown
 from ...model.findings import Finding
 from ...model.surface import SKILLS
 from ...model.weakening import ToolMatch, Weakening
-from ...model.words import listing
+from ...model.words import listing, quote
 from ...policy.globs import Source
 from ..locate import POLICY_FILES, AnyPath, Paths, locate
 from ..project import Project, open_project
@@ -27,7 +28,7 @@ from .snapshot import Snapshot, at_commit, working_tree
 
 
 class AgentDiff(NamedTuple):
-    """`status` is `added`, `removed` or `changed`."""
+    """`status` is `added`, `removed`, `renamed` or `changed`."""
 
     name: str
     status: str
@@ -143,12 +144,17 @@ def _agent_diffs(old: Snapshot, new: Snapshot, tools: ToolMatch) -> list[AgentDi
             return change._replace(notes=[*change.notes, f"{listing(others)} changed"])
         return change
 
-    diffs = []
+    diffs, old_names = [], _renamed(old, new)
     for name in dict.fromkeys([*new.files, *old.files]):
-        was, now = side_of(name, old.graph), side_of(name, new.graph)
+        if name in old_names.values():
+            continue
+        was, now = side_of(old_names.get(name, name), old.graph), side_of(name, new.graph)
         before, after = old.files.get(name, {}), new.files.get(name, {})
         files = frozenset(file for file in {*before, *after} if before.get(file) != after.get(file))
-        if was and now:
+        if name in old_names:
+            status, change = "renamed", compare_once(was, now)
+            change = change._replace(notes=[f"it was {quote(old_names[name])}", *change.notes])
+        elif was and now:
             servers = server_changes(old.surfaces[name], new.surfaces[name], tools) if files else ()
             status, change = "changed", changed(was, now, servers, files)
         else:
@@ -159,6 +165,22 @@ def _agent_diffs(old: Snapshot, new: Snapshot, tools: ToolMatch) -> list[AgentDi
         if files or not change.empty:
             diffs.append(AgentDiff(name=name, status=status, change=change, restart=restart))
     return diffs
+
+
+def _renamed(old: Snapshot, new: Snapshot) -> dict[str, str]:
+    """The old name of each team member that has replaced the one other with the same artifact."""
+    gone, come = _members_only_in(old, new), _members_only_in(new, old)
+    alike = (files for files in gone.keys() & come.keys() if len(gone[files] + come[files]) == 2)
+    return {come[files][0]: gone[files][0] for files in alike}
+
+
+def _members_only_in(side: Snapshot, other: Snapshot) -> dict[object, list[str]]:
+    """Grouped by their artifacts."""
+    members = side.project.team.members if side.project and side.project.team else {}
+    found: dict[object, list[str]] = defaultdict(list)
+    for name in side.files.keys() & members.keys() - other.files.keys():
+        found[frozenset(side.files[name].items())].append(name)
+    return found
 
 
 def _urgency(agent: AgentDiff) -> tuple[bool, bool, bool]:

@@ -66,7 +66,7 @@ def measure(
         tally.add_file(path, item)
         if advance:
             advance(os.path.getsize(path))
-    groups = summary.groups(tally.requests)
+    groups = summary.groups(tally.requests, by_body=manifest is None)
     report = {
         "format_version": 2,
         "high_cache_write_threshold": {"tokens": high_tokens, "ratio": high_ratio},

@@ -38,7 +38,8 @@ def team_items(
         agent = project.agents[name]
         sessions = sessions_of(agent)
         files: list[str] = []
-        for pattern in sessions.patterns(agent, layout) if sessions else ():
+        # A helper has other tools, so its requests would blur the comparison.
+        for pattern in sessions.patterns(agent, layout, with_helpers=False) if sessions else ():
             files += matching_files(pattern)
         if not files:
             silent.append(name)
@@ -54,6 +55,9 @@ def team_items(
         items.append(item)
     if silent:
         notes.append(f"no session was found for {listing(silent)}")
+    if unapplied := [item.body for item in items if item.patterns and not item.phases]:
+        names = listing(map(str, unapplied))
+        notes.append(f"no `apply` is recorded for {names}, so all its sessions count as `baseline`")
     return items
 
 
