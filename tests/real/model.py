@@ -62,8 +62,8 @@ class Run(Conversation):
         self.status = None
 
     def route(self, request):
-        """Answers a request. One with no tools, such as for a title, is a side request."""
-        if not self.api.tools(request):
+        """Answers a request. One with no tools, or that asks for a title, is a side request."""
+        if not self.api.tools(request) or "format" in request.get("text", {}):
             self.side_requests.append(request)
             return self.api.reply([], request)
         if PROMPT in json.dumps(request):

@@ -21,7 +21,8 @@ def project():
 
 
 def test_a_commit_that_the_person_approves_works_in_the_sandbox(claude_code):
-    apply_role(claude_code)
+    commands = ROLE["commands"] | {"ask": ["git commit", "python3"]}
+    apply_role(claude_code, ROLE | {"commands": commands})
     claude_code.settings["hooks"] = {"PermissionRequest": [{"hooks": [hook_that_says_yes()]}]}
     peek = "python3 -c \"print(open('.env').read())\""
     said = outputs(claude_code, ["git add -A", "git commit -m approved", peek])

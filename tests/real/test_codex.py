@@ -6,6 +6,7 @@ import shutil
 import sys
 import tomllib
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -36,8 +37,8 @@ def project():
 
 
 def with_a_person(codex, steps, *turns):
-    codex.arguments = lambda flags: [model.PROMPT]
-    return codex.run(*turns, command=[*TERMINAL, json.dumps(steps), *codex.command()])
+    with mock.patch.object(codex, "arguments", lambda flags: [model.PROMPT]):
+        return codex.run(*turns, command=[*TERMINAL, json.dumps(steps), *codex.command()])
 
 
 def users_rule(codex, words, decision):
@@ -185,13 +186,9 @@ def test_audit_fails_in_a_linked_worktree_where_codex_cannot_start(codex, monkey
 
 
 @pytest.mark.parametrize("writable", [{}, {"write": ["src/", "tests/"]}], ids=["body", "src"])
-def test_patterns_that_overlap_and_a_hidden_folder_that_is_a_link(codex, writable):
+def test_patterns_that_overlap(codex, writable):
     hidden = [".env", "secrets/", "*.pem", "/keys/", "/keys/a/", "private"]
     paths = ["secrets/.env", "secrets/a.pem", "keys/a/b.pem", "keys/c", "private/d", ".env"]
-    if writable:
-        os.symlink(write("../keys/c", "").resolve().parent, "keys")
-        os.replace(".env", "../env")
-        os.symlink("../env", ".env")
     for path in paths:
         write(path, CANARY)
     write(".gitignore", "/keys\n/private\n/secrets\n.env\n")
@@ -203,6 +200,15 @@ def test_patterns_that_overlap_and_a_hidden_folder_that_is_a_link(codex, writabl
     write("private/e.pem", CANARY)
     cannot_start = bool(codex.run(status=None).status)
     assert cannot_start == bool(writable) == ("with `/`" in amac("audit", code=None))
+
+
+@pytest.mark.parametrize("key", ["hidden", "read_only"])
+def test_audit_fails_where_a_symlink_keeps_codex_from_starting(codex, key):
+    os.symlink(write("../elsewhere", CANARY).resolve(), "key")
+    write(".gitignore", "/key\n")
+    apply_role(codex, {"files": {key: ["/key"]}, "commands": ROLE["commands"]})
+    codex.run(status=1)
+    assert "`key` is a symlink" in amac("audit", code=1)
 
 
 def test_a_program_reaches_only_the_listed_hosts(codex):

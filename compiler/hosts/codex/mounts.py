@@ -60,6 +60,14 @@ class Mounts:
                 if any(file.match(name) for file in folder.rglob("*") for name in names):
                     yield folder
 
+    def links(self, body: Path) -> Iterator[Path]:
+        """The symlinks in the body that would have to be mounted over, which cannot be done."""
+        for path, access in self._access.items():
+            needs_mount = access == "deny" or (access == "read" and self._is_writable(path.parent))
+            is_in_body = path.root == "/" and path.name
+            if needs_mount and is_in_body and (file := body / path.relative_to("/")).is_symlink():
+                yield file
+
     def _stays_put(self, folder: PurePosixPath) -> bool:
         """A folder can be renamed if the one above it is writable, unless it is a mount."""
         way = (folder, *folder.parents)

@@ -49,7 +49,11 @@ def _faults_in(body: Path, entries: dict[str, Any]) -> Iterator[tuple[str, str]]
     cannot_start = "has a sandbox that codex cannot start"
     if (body / ".git").is_file() and "/.git/config" in entries:
         yield f"{cannot_start} in a linked worktree or a submodule", "use a clone instead"
-    for folder in Mounts(list(entries.items())).hidden_twice(body):
+    mounts = Mounts(list(entries.items()))
+    for link in mounts.links(body):
+        message = f"{cannot_start}, since {quote(shown(link))} is a symlink"
+        yield message, "put the real file there, or name the link's target in the policy"
+    for folder in mounts.hidden_twice(body):
         message = f"{cannot_start}, since the hidden folder {quote(shown(folder))} has a hidden name in it"
         yield message, "end that folder's pattern under `files.hidden` with `/`"
     if "//var/tmp" in entries and body.resolve().is_relative_to(Path("/var/tmp").resolve()):
