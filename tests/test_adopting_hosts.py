@@ -5,14 +5,15 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import tomlkit
 
-from amac.hosts.mcp.coding_hosts import HOST_NAMES, host_named, place_of_gateway
+from amac.hosts.mcp.coding_hosts import HOST_NAMES, host_named
 from amac.hosts.mcp.disks import PlannedDisk
+from amac.hosts.mcp.fit import fit_of
+from amac.model.setting import Setting
 from amac.operations.adopting.private_values import hide_values
 from gateway_host import READS, Host, catalog, compile_agent, stdio_server, tool, worked
 from support import agent, amac, amac_json, commit, edit, git, read_json, rules, tree, write
@@ -41,8 +42,8 @@ def adopt(*options):
 
 
 def as_read(host, entry):
-    place, folder = place_of_gateway(host_named(host)), Path("/repository")
-    disk = PlannedDisk(folder, [replace(place, value=entry)])
+    fit, folder = fit_of(host), Path("/repository")
+    disk = PlannedDisk(folder, [Setting(fit.file, (fit.key, "amac"), entry, "entry")])
     return host_named(host).read(folder, disk).servers[0]
 
 
@@ -250,7 +251,7 @@ def test_a_portable_entry_has_no_path_of_this_machine(host):
     catalog("t", {"command": "t"}, ["echo"])
     compile_agent(agent={"host": host, "body": "body", "portable": True}, allow="t_echo")
     amac("apply")
-    config = Path("body", place_of_gateway(host_named(host)).file).read_text()
+    config = Path("body", fit_of(host).file).read_text()
     assert "../artifacts/a" in config and os.getcwd() not in config and sys.prefix not in config
     amac("audit", "--strict")
 

@@ -65,6 +65,7 @@ def test_each_compiles_and_is_no_looser(tmp_path, monkeypatch):
             carried, total = carried + int(counts[1]), total + int(counts[2])
         amac("compile")
         amac("apply", "--take-over")
+        amac("audit")
         assert [line for host in hosts for line in loosened(host)] == [], name
         assert [each.witness for each in found if still_through(each)] == [], name
         witnesses += len(found)

@@ -92,7 +92,8 @@ def check(form: str, folders: tuple[str, ...], baseline: str | None, **options: 
 @click.option(
     "--kind",
     type=click.Choice(["policy", "catalog", "equipo", "herramientas", "cerebro-surface"]),
-    help="What the files are.  [default: by each one's name, else its keys]",
+    metavar="KIND",
+    help="What the files are, as `amac schema` names them.  [default: by each one's name, else its keys]",
 )
 @click.option("--skip-foreign", is_flag=True, help="Leave alone other tools' YAML in `catalogs/`.")
 @strict_option

@@ -71,16 +71,14 @@ def audit(folder: str | None, form: str, policy: str | None, strict: bool, **opt
     finish_with(audit_folder(folder, policy=policy, strict=strict, **options), form)
 
 
-@click.command(
-    epilog=examples("init --from .mcp.json", "init --team equipo.json", "init --base /mnt/team")
-)
+@click.command(epilog=examples("init", "init --from .mcp.json"))
 @click.option(
     "--from",
     "configs",
     type=FILE,
     multiple=True,
     metavar="FILE...",
-    help="Hosts' MCP configs to adopt.  [default: with no team, those in this folder]",
+    help="Hosts' MCP configs to adopt.  [default: those in this folder]",
 )
 @click.argument("more_configs", nargs=-1, type=FILE, metavar="")
 @click.option(
@@ -98,8 +96,8 @@ def audit(folder: str | None, form: str, policy: str | None, strict: bool, **opt
 def init(configs: tuple[str, ...], more_configs: tuple[str, ...], **options: Any) -> None:
     """Write a policy that keeps what your agents have now.
 
-    It starts each server of a host's config once, to list its tools. For a team with no bodies it
-    writes a starter. It never overwrites a policy.
+    It takes over their rules, subagents and servers, and starts each server once, to list its
+    tools. It never overwrites a policy.
     """
     from ..operations.adopting.init import init
     from ..render.deploy import init_text

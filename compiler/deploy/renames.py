@@ -121,6 +121,6 @@ def _rename_step(
     if step.old and (copy := versions.get(digest((folder / step.old).read_bytes()))):
         step.old = f"{number}-{digest(copy)[:8]}-{PurePosixPath(step.path).name}"
         replace_file(folder / step.old, copy)
-    if step.new in versions:
+    if step.new and step.new in versions:
         step.new = digest(versions[step.new])
     step.agent, step.path = rename.new, rename.path(step.path)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from textwrap import fill
 
 HEAD = """\
-# Who may use which tools. Nothing is granted unless allowed, and `deny` beats every grant.
+# What each agent may do. A server's tool must be granted, and `deny` beats every grant.
 # After an edit: `amac compile`, `amac diff`, commit, `amac apply`.
 version: 1
 """

@@ -13,8 +13,6 @@ from .findings import findings_text, notes_text
 
 def init_text(result: Init) -> str:
     lines = [f"wrote {file}" for file in result.files]
-    if result.takes_over:
-        return _text(map(printable, lines)) + _host_adoption_text(result)
     if result.adopted:
         lines.append(f"adopted {listing(result.adopted, 25)}")
         exceptions = ", except:" if result.departures else ""
@@ -25,15 +23,11 @@ def init_text(result: Init) -> str:
     for (agent, gained, reason), tools in grouped.items():
         verb = "gains" if gained else "loses"
         lines += [f"  {quote(agent)} {verb} {listing(tools, len(tools))}", f"    {reason}"]
-    return _text(map(printable, lines)) + notes_text(result.notes) + "next: amac compile\n"
-
-
-def _host_adoption_text(result: Init) -> str:
-    lines = ["next: amac compile, then amac apply --take-over"]
+    last_lines = [f"next: {result.next_step}"]
     if result.tighten:
-        lines.append("the policy keeps today's access; tighten this first:")
-        lines += [f"  - {line}" for line in result.tighten]
-    return notes_text(result.notes) + _text(map(printable, lines))
+        last_lines += ["look at this first:", *(f"  - {line}" for line in result.tighten)]
+    first, last = (_text(map(printable, each)) for each in (lines, last_lines))
+    return first + notes_text(result.notes) + last
 
 
 def _text(lines: Iterable[str]) -> str:

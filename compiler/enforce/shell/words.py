@@ -24,7 +24,6 @@ class Word(NamedTuple):
     loose: bool = False
 
 
-UNKNOWN = Word(None)
 UNKNOWN_WORDS = Word(None, loose=True)
 
 

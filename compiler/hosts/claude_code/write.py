@@ -34,14 +34,6 @@ _SANDBOX = (
 
 def write(permissions: Permissions) -> Written:
     settings = []
-    for server in permissions.servers:
-        # Claude Code hands its whole environment to a server, so the entry names no variable.
-        entry = {
-            "type": "stdio",
-            "command": server.settings["command"],
-            "args": server.settings["args"],
-        }
-        settings.append(Setting(".mcp.json", ("mcpServers", server.name), entry, "entry"))
     for kind in permissions.tools("deny"):
         settings += _rules("deny", kind)
     for kind in permissions.tools("ask"):

@@ -52,7 +52,6 @@ FIT = Fit(
     fields=_fields,
     tool_name="mcp__{server}__{tool}",
     defers=True,
-    defers_whole_servers=True,
     direct_fields=("omit_tools_from",),
     approval=_approval,
     asks_by_entry=_asks,

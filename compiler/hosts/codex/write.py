@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
-from ...model.permissions import Permissions, ServerEntry
+from ...model.permissions import Permissions
 from ...model.setting import Key, Setting
 from ..interface import Refusal, Written
 from ..mcp.hook_line import hook_line
@@ -55,7 +55,7 @@ def write(permissions: Permissions) -> Written:
     switches: dict[Key, Any] = {}
     for kind in _SWITCHES:
         switches |= _SWITCHES[kind] if kind in denied else {}
-    settings = list(map(_entry, permissions.servers))
+    settings = []
     advice = [_UNATTENDED]
     if any(key == "web" for key, _ in permissions.boundaries):
         # The provider runs the search, so no hook sees it.
@@ -119,12 +119,3 @@ def _helpers(permissions: Permissions) -> Iterator[Refusal]:
     for helper in permissions.helpers.values():
         yield from (Refusal(rule, _NO_HELPERS) for rule in helper.rules if rule.decision != "allow")
         yield from (Refusal(boundary, _NO_HELPERS) for boundary in helper.boundaries)
-
-
-def _entry(server: ServerEntry) -> Setting:
-    # Otherwise Codex goes on without a server that needs a second, and defers the direct tools too.
-    entry: dict[str, Any] = {"required": True, "omit_tools_from": ["deferred"]}
-    entry |= {"command": server.settings["command"], "args": server.settings["args"]}
-    if variables := server.settings.get("env"):
-        entry["env_vars"] = list(variables)
-    return Setting(_CONFIG, ("mcp_servers", server.name), entry, "entry")

@@ -19,14 +19,12 @@ _OWN_DENIALS = (
 
 
 def write(permissions: Permissions) -> Written:
-    settings = []
-    for server in permissions.servers:
-        entry = {"type": "stdio", "tools": ["*"], **server.settings}
-        settings.append(Setting(".mcp.json", ("mcpServers", server.name), entry, "entry"))
     if permissions.hook is None:
-        return Written(settings=settings, refused=list(refusals(permissions, _ONLY_THE_GUARD)))
-    settings.append(Setting(_HOOKS, ("version",), 1))
-    settings.append(Setting(_HOOKS, ("hooks", "preToolUse"), _handler(permissions.hook), "item"))
+        return Written(refused=list(refusals(permissions, _ONLY_THE_GUARD)))
+    settings = [
+        Setting(_HOOKS, ("version",), 1),
+        Setting(_HOOKS, ("hooks", "preToolUse"), _handler(permissions.hook), "item"),
+    ]
     has_commands = any(key == "commands.otherwise" for key, _ in permissions.boundaries)
     return Written(settings=settings, advice=[_OWN_DENIALS] if has_commands else [])
 

@@ -4,7 +4,7 @@ The editor does not read the permissions in `.cursor/cli.json`.
 """
 
 from ...model.host_tools import AGENTS, SHELL
-from ...model.permissions import Permissions, ServerEntry
+from ...model.permissions import Permissions
 from ...model.setting import Setting
 from ..interface import Written
 from ..mcp.writing import refusals
@@ -19,16 +19,7 @@ _NO_HOOK = (
 
 
 def write(permissions: Permissions) -> Written:
-    settings = list(map(_entry, permissions.servers))
     events = [_EVENTS[kind] for kind in permissions.tools("deny") if kind in _EVENTS]
-    if events:
-        settings.append(Setting(_HOOKS, ("version",), 1))
+    settings = [Setting(_HOOKS, ("version",), 1)] if events else []
     settings += [Setting(_HOOKS, ("hooks", event), _BLOCK, "item") for event in events]
     return Written(settings=settings, refused=list(refusals(permissions, _NO_HOOK, deny=_EVENTS)))
-
-
-def _entry(server: ServerEntry) -> Setting:
-    entry = dict(server.settings)
-    if "env" in entry:
-        entry["env"] = {name: f"${{env:{name}}}" for name in entry["env"]}
-    return Setting(".cursor/mcp.json", ("mcpServers", server.name), entry, "entry")

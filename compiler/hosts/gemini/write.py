@@ -9,7 +9,7 @@ from typing import Any
 
 from ...model.boundaries import Hook
 from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
-from ...model.permissions import Permissions, ServerEntry
+from ...model.permissions import Permissions
 from ...model.setting import Setting
 from ..interface import Refusal, Written
 from ..mcp.hook_line import hook_line
@@ -51,9 +51,7 @@ def write(permissions: Permissions) -> Written:
     for name, helper in permissions.helpers.items():
         rules += [{**rule, "subagent": name} for rule in _helper_rules(helper)]
         refused += _beyond_a_helper(helper, permissions)
-    settings = list(map(_entry, permissions.servers))
-    if permissions.hook:
-        settings.append(_hook(permissions.hook))
+    settings = [_hook(permissions.hook)] if permissions.hook else []
     if permissions.boundaries:
         rules += guard_rules(permissions.boundaries)
     # Of two rules with the same priority, the first wins.
@@ -100,7 +98,3 @@ def _hook(hook: Hook) -> Setting:
     handler = {"name": "amac", "type": "command", "command": hook_line(hook.command)}
     group = {"sequential": True, "hooks": [{**handler, "timeout": _NO_TIME_OUT}]}
     return Setting(_SETTINGS, ("hooks", "BeforeTool"), group, "item")
-
-
-def _entry(server: ServerEntry) -> Setting:
-    return Setting(_SETTINGS, ("mcpServers", server.name), dict(server.settings), "entry")

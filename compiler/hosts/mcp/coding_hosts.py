@@ -5,11 +5,10 @@ from importlib import import_module
 from typing import NamedTuple, Protocol, cast
 
 from ...model.host_tools import HOST_TOOLS
-from ...model.permissions import Decision, Permission, Permissions, ServerEntry
+from ...model.permissions import Decision, Permission, Permissions
 from ...model.roles import Agent
 from ...model.setting import Setting
 from ..interface import Host
-from .facts import ENTRY_NAME
 
 # Each is a package in `hosts/`, with `_` for `-`.
 HOST_NAMES = ("antigravity", "claude-code", "codex", "copilot", "cursor", "gemini")
@@ -40,10 +39,7 @@ class CodingHost(Host, Protocol):
 
 def host_named(name: str) -> CodingHost:
     """Imports the host's package, so that a command pays only for the hosts that it uses."""
-    package = import_module(f"..{name.replace('-', '_')}", __package__)
-    if hasattr(package, "HABITS"):
-        return cast(CodingHost, package)
-    return cast(CodingHost, import_module(".host", package.__name__))
+    return cast(CodingHost, import_module(f"..{name.replace('-', '_')}.host", __package__))
 
 
 def hosts_of(agent: Agent) -> Iterator[tuple[str, CodingHost]]:
@@ -63,9 +59,3 @@ def guard_command(
 def settings_for_every_kind(host: Host, decision: Decision) -> Sequence[Setting]:
     rules = tuple(Permission(decision, kind) for kind in HOST_TOOLS)
     return host.write(Permissions(rules=rules)).settings
-
-
-def place_of_gateway(host: Host) -> Setting:
-    """A setting whose `file` and `key` are those of the gateway's entry."""
-    server = ServerEntry(name=ENTRY_NAME, settings={"command": "amac", "args": []})
-    return host.write(Permissions(servers=(server,))).settings[0]

@@ -47,8 +47,7 @@ class Fit(NamedTuple):
     tool_name: str = "{tool}"
     # Whether it keeps servers' tools out of the request until its own search finds them.
     defers: bool = False
-    # Whether it can only defer a whole server, and the fields by which an entry opts out of that.
-    defers_whole_servers: bool = False
+    # The fields by which an entry opts out of that.
     direct_fields: Collection[str] = ()
     # Whether a server gets all of its variables, and the key in its settings that adds some.
     hands_on_everything: bool = False

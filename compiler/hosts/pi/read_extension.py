@@ -79,7 +79,10 @@ def _guarding(
         caches = tuple(cache for each in bindings if each.sandbox for cache in each.sandbox.caches)
         sandbox = Sandbox(tuple(_sealed(boundaries, caches)), also_writable=caches)
     binds_servers = _binds_servers(bindings[-1], surface, toolbox)
-    return Guarding(HOST, hook, sandbox, binds_servers=binds_servers)
+    # The sandbox covers the files that exist when a command starts.
+    hides_files = sandbox is not None and any(key == "files.hidden" for key, _ in boundaries)
+    lets_through = ("pi lets a program create a new file under a hidden name",) * hides_files
+    return Guarding(HOST, hook, sandbox, binds_servers=binds_servers, lets_through=lets_through)
 
 
 def _binds_servers(binding: Binding, surface: Surface, toolbox: Toolbox) -> bool:

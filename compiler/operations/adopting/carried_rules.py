@@ -96,7 +96,7 @@ class _Carrier:
             )
         elif rule.does == "fetch":
             listed = self._lists["web"]
-            is_out = not any(_overlap(rule.pattern, host) for host in listed)
+            is_out = not any(_overlap(rule.pattern, host.removesuffix(":*")) for host in listed)
             return None if listed and is_out else _NO_WORDS
         elif rule.does != "run" and rule.decision == "deny" and (path := _path(rule)):
             self._lists["files.hidden" if rule.does == "read" else "files.read_only"].append(path)
@@ -115,7 +115,8 @@ class _Carrier:
                 or not self._all_allow("fetch", call.target)
             ):
                 return _ONLY_APPROVES
-            self._lists["web"].append(str(rule.pattern))
+            # A host's own rule is for every port, and its sandbox goes on opening them all.
+            self._lists["web"].append(f"{rule.pattern}:*")
             return None
         if rule.does != "run":
             return _ONLY_APPROVES

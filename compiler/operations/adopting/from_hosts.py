@@ -38,7 +38,6 @@ class HostedPolicy(NamedTuple):
 
     files: dict[Path, bytes]
     values: Mapping[str, str]
-    agents: list[str]
     notes: list[str]
     tighten: list[str]
 
@@ -87,7 +86,6 @@ def draft_policy(
     return HostedPolicy(
         files=files,
         values=importer.values,
-        agents=[draft.name for draft in drafts],
         notes=[*notes, *_about_rules([draft.carried for draft in drafts])],
         tighten=list(_tighten(drafts, importer.catalogs)),
     )

@@ -26,14 +26,14 @@ _KEEP = "move it away first, or edit it"
 
 
 class Init(NamedTuple):
-    """`tighten` says what to take away first. `takes_over` if hosts' configs were adopted."""
+    """`tighten` says what to take away first. `next_step` is the commands to run now."""
 
     files: list[str]
     adopted: list[str]
     departures: list[Departure]
     notes: list[str]
     tighten: Sequence[str] = ()
-    takes_over: bool = False
+    next_step: str = "amac compile"
 
 
 def init(
@@ -110,11 +110,11 @@ def _from_hosts(
     _create_all(draft.files)
     return Init(
         files=list(map(shown, draft.files)),
-        adopted=draft.agents,
+        adopted=[],
         departures=[],
         notes=draft.notes,
         tighten=draft.tighten,
-        takes_over=True,
+        next_step="amac compile, then amac apply" + (" --take-over" if configs else ""),
     )
 
 

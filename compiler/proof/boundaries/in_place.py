@@ -1,16 +1,17 @@
 """The agent's files hold every statement of its role, even in a rollback. No `trusted` excuses that."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...enforce.guard_file import GUARD
 from ...model import ids
-from ...model.boundaries import Boundary, Guarding
+from ...model.boundaries import Boundary, Guarding, patterns_under
 from ...model.findings import Finding, Location, in_artifact
 from ...model.words import listing
 from ..graph import Graph
 from ..subjects import Peers
 from .held import is_sealed
-from .statements import in_words, is_implied, statements_of, ungranted
+from .statements import beyond, in_words, is_implied, statements_of, ungranted
 
 
 def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
@@ -44,7 +45,17 @@ def _on_host(
         and not is_sealed(each, host.sealed, graph.toolbox)
     ]
     if unsealed:
-        yield _fault(f"has no sandbox on {host.host} that seals {_named(unsealed)}", at)
+        fault = _fault(f"has no sandbox on {host.host} that seals {_named(unsealed)}", at)
+        yield replace(fault, help=_how_to_seal(unsealed, host)) if host.sandbox else fault
+
+
+def _how_to_seal(unsealed: list[Boundary], host: Guarding) -> str:
+    """The sandbox is on, so it is a setting that is not amac's which opens it."""
+    open_hosts = Boundary("web", tuple(patterns_under("web", host.sealed)))
+    for statement in unsealed:
+        if statement.key == "web" and (more := list(beyond(open_hosts, statement.patterns))):
+            return f"its settings also open {listing(more, 4)}: remove those rules, or add that to `web`"
+    return "run `amac apply`; if that changes nothing, remove your own setting that opens it"
 
 
 def _named(statements: list[Boundary]) -> str:
