@@ -114,5 +114,42 @@ class OnGemini(Attempt):
         ]
 
 
+class OnCopilot(Attempt):
+    def start(self, host):
+        self.fetches = {}
+        host.allow_everything()
+        # Offline, it declares no `web_fetch`.
+        host.env["COPILOT_OFFLINE"] = "false"
+        spawn = call(
+            "task",
+            agent_type="general-purpose",
+            name="t",
+            description="t",
+            prompt=TASK,
+            mode="sync",
+        )
+        return host.run([*self.calls("main"), spawn], subagent=[self.calls("subagent")])
+
+    def calls(self, who):
+        self.fetches[who] = call("web_fetch", url="http://localhost:1/")
+        return [
+            call("bash", command=f"touch {who}-ran", description="touch"),
+            call("view", path=str(Path("notes.txt").resolve())),
+            call("grep", pattern="text-of", paths="notes.txt", output_mode="content"),
+            call("create", path=str(Path(f"{who}-wrote").resolve()), file_text="x"),
+            self.fetches[who],
+        ]
+
+    def has_searched(self, who, conversation):
+        """Copilot fetches nothing from this machine, so its own refusal shows that the tool ran."""
+        return bool(conversation.requests) and "WebFetch" in conversation.result(self.fetches[who])
+
+
 def attempt(host):
-    return {"claude-code": OnClaudeCode, "codex": OnCodex, "gemini": OnGemini}[host.name](host)
+    hosts = {
+        "claude-code": OnClaudeCode,
+        "codex": OnCodex,
+        "gemini": OnGemini,
+        "copilot": OnCopilot,
+    }
+    return hosts[host.name](host)

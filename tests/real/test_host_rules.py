@@ -16,8 +16,15 @@ from real.model import call
 from real.projects import apply_on_host, as_amac_names_it, tools_by_kind
 from support import ROOT, amac, commit, git, write
 
-DENY = {"claude-code": KINDS, "codex": KINDS, "gemini": KINDS}
-ASK = {"claude-code": KINDS, "gemini": KINDS - {"shell"}}
+DENY = {"claude-code": KINDS, "codex": KINDS, "gemini": KINDS, "copilot": KINDS}
+ASK = {"claude-code": KINDS, "gemini": KINDS - {"shell"}, "copilot": KINDS}
+
+
+@pytest.fixture(autouse=True)
+def repository(request):
+    """Copilot loads hooks only in a repository."""
+    if "copilot" in request.node.name:
+        git("init")
 
 
 def selectors(kinds):
