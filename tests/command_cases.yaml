@@ -409,3 +409,80 @@
     - cat ~/.ssh
     - touch src/generated/a
     - touch ../outside
+
+- name: paths start where the line has gone
+  role: *coder
+  files: {src/sub/.env: "", src/sub/a.txt: "", "src/q*/.env": "", "src/qq/ok": "", "src/n\nl/.env": ""}
+  links: {src/deep: ../tests/x/y, tests/x/y/.keep: ../../../README.md}
+  allowed:
+    - cd src && cat sub/a*
+    - cd src && git -C sub status
+    - cat 'src/q'*/ok
+    - cat $'READ'ME.md
+    - echo $'a\tb'
+    - cat ${PWD}/README.md
+    - cat ~/../work/README.md
+    - cat ~/../work/"README.md"
+    - diff <(ls) README.md
+    - echo "$(ls)" > src/out
+    - cat src/*.py; mkdir -p src/generated/../sub
+    - mkdir src/new; cat README.md
+  asks:
+    - cd src && touch sub/b.md && cat sub/*.md
+    - cat $'READ\x4dE.md'
+    - cat ~"/x"
+    - x=~/a; cat $x
+    - echo ${ ls; }
+    - "cat {a,\nb}\"\""
+    - cat <<E"F"
+    - time
+    - src/*.py
+  refused:
+    - cd src && cat sub/.e*
+    - cd src && cat 'q*'/.en?
+    - cd src && git -C sub diff -- .env
+    - cd src && git show sub/.env
+    - cd src && git diff -- sub/.env
+    - cd src && git show HEAD:sub/.env
+    - cd src && git diff --no-index sub qq
+    - "cat 'src/n\nl/.env'"
+    - "cat .e\\\nnv"
+    - cat \.e\nv
+    - ls >&2 > README.md
+    - ls > "$(ls)" > README.md
+    - if true; then cd secrets; else ls; fi; cat key
+    - cd src < missing || echo x > app.py
+    - cd src/deep/.. && echo x > ../../README.md
+
+- name: denials behind other commands
+  role:
+    commands: {allow: [mine], trusted: [yours, ssh], ask: [git commit], deny: [git push, rm -rf, tar -c -f]}
+  allowed:
+    - mine git push
+    - yours git push
+  asks:
+    - theirs git push
+    - watch 'git commit'
+  refused:
+    - ssh host 'git push'
+    - watch -n1 git push
+    - watch git 'push origin'
+    - rm --r --f x
+    - rm x -- -rf
+    - tar -- -cf x
+
+- name: files outside, with no list to write
+  role:
+    files: {hidden: [.env]}
+    commands: {allow: [touch, cp, mv, rm]}
+  files: {src/one/a: "", ../outside/a: ""}
+  links: {src/two/to-outside: ../../../outside, src/link: app.py}
+  allowed:
+    - touch src/new
+    - rm -r src/one
+  asks:
+    - touch ../new
+    - cp src/link src/x; cp src/app.py src/y
+    - grep -R x src/two
+  refused:
+    - mv .env src/x

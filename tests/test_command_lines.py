@@ -140,7 +140,7 @@ def test_the_cases(judge, case):
     for path, text in case.get("files", {}).items():
         write(path, text)
     for path, target in case.get("links", {}).items():
-        Path(path).parent.mkdir(exist_ok=True)
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).symlink_to(target)
     judge = judge_under(case["role"])
     for word in ("allowed", "asks", "refused"):
@@ -219,3 +219,61 @@ def test_bash_does_only_what_was_judged():
 def test_the_generated_lines_find_a_substitution_that_is_not_judged(monkeypatch):
     monkeypatch.setattr("amac.enforce.shell.line._Walk._nested", lambda self, node, state: None)
     assert generated.run_cases(range(60))[1]
+
+
+def test_the_limits_on_a_line_are_exact(judge):
+    assert judge("bash -c ls;" * 31).word == "allowed"
+    assert judge("bash -c ls;" * 32).word == "refused"
+    assert judge("ls;" * 2000).word == "allowed"
+    assert judge("ls;" * 2001).word == "refused"
+    assert judge("env " * 2000 + "ls").word == "refused"
+    assert judge("cat 'a\0b'").word == judge(f"cat {'a' * 5000}").word == "asks"
+
+
+def test_a_folder_with_too_many_entries_asks(judge, monkeypatch):
+    for name in ("a/1", "a/2", "b/1", "b/2"):
+        write(f"tests/many/{name}", "")
+    for most, word in ((6, "allowed"), (5, "asks")):
+        monkeypatch.setattr("amac.enforce.files.MOST_ENTRIES", most)
+        assert judge("grep -r x tests/many").word == word
+
+
+def test_a_search_goes_on_past_what_it_skips(judge):
+    """The first entries that it meets are git's own, a link that it has seen, and a file outside."""
+    for name in "abcdef":
+        write(f"tests/{name}/.git/HEAD", "")
+        Path(f"tests/{name}/again").symlink_to(".")
+        Path(f"tests/{name}/out").symlink_to(write("../outside", "").resolve())
+    for name in "abcdef":
+        hidden = write(f"tests/{name}/z/.env", "")
+        assert judge("grep -R x tests").word == "refused"
+        hidden.unlink()
+
+
+def test_each_answer_names_the_statement_that_a_role_with_no_commands_goes_by(judge):
+    assert judge("git commit").statement == "commands.ask: git commit"
+    assert judge("theirs git commit").statement == "commands.ask: git commit"
+    assert judge("pytest").statement == "commands.trusted: pytest"
+    assert judge("cat .env").statement == "files.hidden: .env"
+    assert judge_under({"commands": {}})("echo x > .git/x").statement == "own rules: .git"
+
+
+def test_only_brackets_that_nest_count_towards_the_depth(judge):
+    assert judge("echo '" + "()" * 500 + "'").word == "allowed"
+    assert judge("echo '" + "(" * 200 + "'").word == "allowed"
+    assert judge("echo '" + "()" * 500 + "(" * 201 + "'").word == "refused"
+
+
+def test_shfmt_is_found_where_it_is_not_beside_python(judge, monkeypatch):
+    monkeypatch.setattr("sys.executable", "/elsewhere/python")
+    assert judge("ls").word == "allowed"
+
+
+@pytest.mark.parametrize(
+    "url", ["https://me@docs.example/", "https://docs.example/a b", "ftp://x/"]
+)
+def test_a_url_that_is_not_plain_is_refused(url):
+    judge = judge_under({"web": ["docs.example"], "commands": {"trusted": ["curl"]}})
+    assert judge("curl https://docs.example/a").word == "allowed"
+    answer = judge(f"curl '{url}'")
+    assert (answer.word, answer.statement) == ("refused", "web: docs.example")
