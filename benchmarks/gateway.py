@@ -94,11 +94,14 @@ async def with_a_limit(command: list[str], folder: Path) -> None:
         "under": "docs",
         "not_under": "docs/private",
     }
+    others = [name for name in EIGHT if name != "memory_recall"]
     serves = []
     for name, limits in (("plain", []), ("limited", [limit])):
         (folder / name / "docs" / "guide").mkdir(parents=True)
         (folder / name / PATH).touch()
-        compile_agent(command, folder / name, role={"direct": EIGHT, "limits": limits})
+        compile_agent(
+            command, folder / name, role={"direct": EIGHT, "limits": limits, "trusted": others}
+        )
         serves.append([program("amac"), "serve", str(folder / name / "artifacts" / "a")])
     async with client(serves[0], env={}) as plain, client(serves[1], env={}) as limited:
         times = [(await milliseconds(plain), await milliseconds(limited)) for _ in range(CALLS)]

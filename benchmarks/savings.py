@@ -30,27 +30,30 @@ CASES = {
 
 def first_request(
     program: str, name: str, role: dict[str, list[str]], mode: str
-) -> tuple[int, int]:
-    """The request's tokens, and the estimate of those that the server's tools add."""
+) -> tuple[int, int, int]:
+    """The request's tokens with and without Cerebro's direct tools, and amac's estimate."""
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         os.environ["HOME"] = scratch
         team = Team(Pi(program, Path(scratch)))
         team.deploy(role, name=name, mode=mode)
         run = team.run_leader() if name == "boss" else team.run_office()
         estimates = agent(amac_json("check"), name)["tokens"]["by_version"]
-        return len(before_the_conversation(run.requests[0])) // 4, estimates[PROGRAMS[program]]
+        request = run.requests[0]
+        others = [each for each in request["tools"] if each["function"]["name"][:3] != "cb_"]
+        whole, rest = map(before_the_conversation, (request, request | {"tools": others}))
+        return len(whole) // 4, len(rest) // 4, estimates[PROGRAMS[program]]
 
 
 if __name__ == "__main__":
     rows = []
     for program in PROGRAMS:
         for case, (name, role) in CASES.items():
-            traditional, its_estimate = first_request(program, name, role, "traditional")
+            traditional, rest, _ = first_request(program, name, role, "traditional")
             row: list[object] = [program, case, traditional]
             for mode in ("ama", "lean"):
-                tokens, estimate = first_request(program, name, role, mode)
+                tokens, _, estimate = first_request(program, name, role, mode)
                 # The rest of a request is the same in every mode, and is not estimated.
-                real = tokens - (traditional - its_estimate)
+                real = tokens - rest
                 row += [tokens, f"{tokens / traditional - 1:+.1%}", f"{estimate / real - 1:+.1%}"]
             rows.append(row)
     columns = ["change", "estimate's error"]

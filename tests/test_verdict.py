@@ -155,3 +155,20 @@ def test_which_limit_is_the_narrower(wider, narrower):
 def test_a_malformed_call_is_refused_as_such_whatever_else_is_wrong(arguments, cause):
     terms = Terms(limits=limits(under="docs") + limits("n", at_most=5), arguments=("x", "n"))
     assert judge([terms], arguments, ".").cause == cause
+
+
+def test_links_are_followed_from_the_top_and_a_loop_is_refused():
+    write("docs/a.md", "")
+    Path("docs/absolute").symlink_to(Path("docs/a.md").resolve())
+    Path("docs/loop").symlink_to("loop")
+    Path("docs/0").symlink_to("a.md")
+    for number in range(1, 41):
+        Path(f"docs/{number}").symlink_to(str(number - 1))
+    values = ["docs/absolute", "docs/39", "docs/40", "docs/loop", "", "docs/" + "a/" * 3000]
+    assert passing(values, under="docs") == ["docs/absolute", "docs/39"]
+    assert passing(["docs/a.md"], under="/") == ["docs/a.md"]
+
+
+def test_a_missing_name_that_looks_like_another_is_refused():
+    write("docs/caf\u00e9", "")
+    assert passing(["docs/cafe\u0301", "docs/cafe"], under="docs") == ["docs/cafe"]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from ..enforce.answer import Answer
 from ..enforce.call import Call
-from ..enforce.log_file import append_once
+from ..enforce.log_file import LogFile
 from .agent import CannotGuard, GuardedAgent
 
 _LONGEST_NAME = 128
@@ -33,7 +33,7 @@ def log_decision(agent: GuardedAgent, host: str, call: Call, answer: Answer) -> 
     name = f".amac/logs/{agent.name}.jsonl"
     try:
         path = os.path.join(agent.project, name)
-        append_once(path, json.dumps(line), lambda: _make_folder(agent.project, name))
+        LogFile(path, lambda: _make_folder(agent.project, name)).append(json.dumps(line))
     except OSError as error:
         cause = f"`{error.filename}`: {error.strerror}" if error.filename else error.strerror
         raise CannotGuard(f"it cannot be logged ({cause}). Tell the user.") from None

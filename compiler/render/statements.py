@@ -37,7 +37,7 @@ def statements_text(peers: Peers, graph: Graph) -> str:
     lines = [text for how, text in _MEANINGS.items() if any(how in row[1:] for row in rows)]
     for host, places in writable_in_sandboxes(peers, graph).items():
         names = ["a temporary folder", *(_PLACES.get(each) or quote(each) for each in places)]
-        lines.append(f"on {host}, programs can also write {' and '.join(names)}")
+        lines.append(f"on {host}, programs can also write {', '.join(names)}")
     guard = (peers.parent or peers).surface.guard
     for each in guard.hosts if guard else ():
         lines += [f"not held: {printable(gap)}" for gap in each.lets_through]

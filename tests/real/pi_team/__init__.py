@@ -19,12 +19,17 @@ ALWAYS = """cb_whoami cb_vault_read cb_task_get cb_task_activity cb_tasks_inbox 
 WITH_BASH = "bg_run bg_status bg_logs bg_kill"
 
 
+def _parameter(parameter):
+    """The adapter moves a default into the description."""
+    written = {"type": parameter["type"]}
+    if "default" in parameter:
+        written["description"] = f"(default: {json.dumps(parameter['default'])})"
+    return written
+
+
 def _definition(tool):
     """The real name, parameters and length of description. The words are filler."""
-    properties = {
-        each["name"]: {key: each[key] for key in ("type", "default") if key in each}
-        for each in tool["params"]
-    }
+    properties = {each["name"]: _parameter(each) for each in tool["params"]}
     required = [each["name"] for each in tool["params"] if each["required"]]
     return {
         "name": tool["name"],
