@@ -35,7 +35,7 @@ EIGHT = [
 ]
 PATH = "docs/guide/index.md"
 FULL_LIST = "54 tools"
-# A gateway reads an artifact again at each call while it is this new.
+# A gateway reads an artifact again at each call while that, or its record, is this new.
 SECONDS_TO_SETTLE = 2
 
 
@@ -53,7 +53,6 @@ def compile_agent(
     (folder / "memory.yaml").write_text(json.dumps(catalog))
     (folder / "amac.yaml").write_text(json.dumps(policy))
     subprocess.run([program("amac"), "compile"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    time.sleep(SECONDS_TO_SETTLE)
 
 
 def client(command: list[str], env: dict[str, str], mode: str = "legacy") -> Client:
@@ -77,6 +76,7 @@ async def compare(label: str, command: list[str], mode: str, folder: Path, port:
     serve = [program("amac"), "serve", str(folder / "artifacts" / "a")]
     async with client(command, env) as direct, client(serve, env, mode) as gated:
         full, short = await list_size(direct), await list_size(gated)
+        await anyio.sleep(SECONDS_TO_SETTLE)
         times = [(await milliseconds(direct), await milliseconds(gated)) for _ in range(CALLS)]
     alone, behind = map(statistics.median, zip(*times, strict=True))
     print(f"{label}, {mode} host: tools/list {full:,} and {short:,} characters; ", end="")
@@ -103,7 +103,11 @@ async def with_a_limit(command: list[str], folder: Path) -> None:
             command, folder / name, role={"direct": EIGHT, "limits": limits, "trusted": others}
         )
         serves.append([program("amac"), "serve", str(folder / name / "artifacts" / "a")])
-    async with client(serves[0], env={}) as plain, client(serves[1], env={}) as limited:
+    async with (
+        client(serves[0], env={"HOME": str(folder)}) as plain,
+        client(serves[1], env={"HOME": str(folder)}) as limited,
+    ):
+        await anyio.sleep(SECONDS_TO_SETTLE)
         times = [(await milliseconds(plain), await milliseconds(limited)) for _ in range(CALLS)]
     without, within = map(statistics.median, zip(*times, strict=True))
     print(f"a call through the gateway: {without:.2f} ms, and {within:.2f} ms with a limit")
@@ -123,7 +127,7 @@ async def with_a_hung_server(command: list[str], folder: Path) -> None:
     compile_agent(command, folder, role, more_catalogs=["hung.yaml"])
     serve = [program("amac"), "serve", str(folder / "artifacts" / "a")]
     times = [time.perf_counter()]
-    async with client(serve, env={}) as host:
+    async with client(serve, env={"HOME": str(folder)}) as host:
         times.append(time.perf_counter())
         for _ in range(2):
             await host.list_tools()

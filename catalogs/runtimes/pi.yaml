@@ -19,6 +19,8 @@ escapes: [bash, edit, write]
 tool_wrapper: 31                    # around each tool's name, description and parameters
 codemode_declaration: 167           # codemode's name and parameters
 codemode_prompt_lines: 187          # its line among the tools, and its guideline
+codemode_in_read: 123               # what it adds to the description of `read`
+cerebro_group_line: 101             # the optional tools' group, in the activator's description
 docs_path: 80                       # in its description; this is a team's pinned Pi under /srv/team
 codemode_description_1_4: 1293
 codemode_description_1_9: 1105

@@ -18,13 +18,14 @@ def assumptions(subjects: Sequence[Subject], toolbox: Toolbox, live: bool) -> It
             "the host's own tools, and servers beside the gateway, are outside the proof for "
             f"{listing(hostless, 4)}: the policy names no `host`"
         )
-    if len(hostless) < len(subjects) and live:
+    hosted = [subject for subject in subjects if subject.agent.hosts]
+    if hosted and live:
         yield "no plugin, connector or flag gives a host servers beyond those in its config files"
-    elif len(hostless) < len(subjects):
+    elif hosted:
         yield "no host starts a server that the policy does not name; `amac audit` looks for them"
-    yield from _settings(subjects)
-    yield from _own_rules(subjects, toolbox)
-    asking = [each.agent.name for each in subjects if host_tools.SHELL in each.surface.asked]
+    yield from _settings(hosted)
+    yield from _own_rules(hosted, toolbox)
+    asking = [each.agent.name for each in hosted if host_tools.SHELL in each.surface.asked]
     if asking:
         yield (
             "a shell under `ask` is not counted as a way to `bash`, files or the web, since the "

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ...deploy.layout import Body
+from ...enforce.guard_file import GUARD
 from ...model import host_tools, ids
 from ...model.boundaries import Guarding
 from ...model.catalog import Toolbox
@@ -23,6 +24,8 @@ from .host_wanted import can_write
 
 def with_host_tools(surface: Surface, agent: Agent, files: Files, toolbox: Toolbox) -> Surface:
     """The surface that the agent would have with nothing but its artifact's settings."""
+    if not agent.hosts and GUARD not in files and not agent.helpers:
+        return surface
     text, findings = read_guard(files, agent, toolbox, settings_files(agent, toolbox))
     by_host = {}
     faults: list[str] = []

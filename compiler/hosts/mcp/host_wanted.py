@@ -1,6 +1,7 @@
 """What an agent's roles ask of each host: the permissions that its `write` is given."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from ...model.boundaries import Boundary, Hook, Sandbox
 from ...model.catalog import Toolbox
@@ -54,7 +55,12 @@ def needs_guard_file(agent: Agent, toolbox: Toolbox) -> bool:
     """The gateway reads it too, for the tools of a file server."""
     if agent.role.boundaries or any(needs_hook(name, agent) for name, _ in hosts_of(agent)):
         return True
-    tools = [toolbox.tools[name] for name in agent.role.grants]
+    return _writes_through_a_server(agent.role, toolbox)
+
+
+@lru_cache(maxsize=256)
+def _writes_through_a_server(role: Role, toolbox: Toolbox) -> bool:
+    tools = [toolbox.tools[name] for name in role.grants]
     writing = {tool.catalog for tool in tools if tool.paths and tool.effects != {"read"}}
     return any(toolbox.catalogs[name].is_file_server for name in writing)
 

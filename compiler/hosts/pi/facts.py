@@ -47,6 +47,8 @@ class PiFacts(NamedTuple):
     tool_wrapper: int
     codemode_declaration: int
     codemode_prompt_lines: int
+    codemode_in_read: int
+    cerebro_group_line: int
     docs_path: int
     codemode_description_1_4: int
     codemode_description_1_9: int

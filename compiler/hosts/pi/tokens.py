@@ -49,7 +49,7 @@ def _call_tool(surface: Surface) -> int:
 
 
 def _codemode_on_1_4(surface: Surface, toolbox: Toolbox) -> int:
-    characters = PI.codemode_description_1_4 + _codemode_around_description()
+    characters = PI.codemode_description_1_4 + _codemode_around_description(surface)
     for name in surface.direct - {PI.codemode, PI.search}:
         characters += PI.codemode_per_direct_tool_1_4 + len(name)
     listing, _ = _listing(surface, toolbox, PI.inline_budget_1_4)
@@ -57,15 +57,21 @@ def _codemode_on_1_4(surface: Surface, toolbox: Toolbox) -> int:
 
 
 def _codemode_on_1_9(surface: Surface, toolbox: Toolbox) -> int:
-    characters = PI.codemode_description_1_9 + _codemode_around_description()
+    characters = PI.codemode_description_1_9 + _codemode_around_description(surface)
     listing, unlisted = _listing(surface, toolbox, PI.inline_budget_1_9)
     if unlisted:
         characters += PI.names_line_1_9 + len(", ".join(unlisted))
     return tokens_in(characters) + listing
 
 
-def _codemode_around_description() -> int:
-    return PI.docs_path + PI.codemode_declaration + PI.tool_wrapper + PI.codemode_prompt_lines
+def _codemode_around_description(surface: Surface) -> int:
+    characters = PI.docs_path + PI.codemode_declaration + PI.tool_wrapper + PI.codemode_prompt_lines
+    if "read" in surface.direct:
+        characters += PI.codemode_in_read
+    has_group = any(name.startswith(ADAPTER.prefix) for name in surface.on_demand)
+    if has_group and ADAPTER.activator in surface.direct:
+        characters += PI.cerebro_group_line
+    return characters
 
 
 def _listing(surface: Surface, toolbox: Toolbox, default_budget: int) -> tuple[int, list[str]]:
