@@ -101,7 +101,7 @@ def test_an_allowed_program_is_a_door_to_what_is_only_checked(entry):
 def test_a_hidden_file_that_git_tracks_is_a_door_and_is_not_sealed(file):
     write(file, "secret")
     commit()
-    assert f"git tracks `{file}`" in message(on("claude-code", HIDDEN | LISTED, code=1))
+    assert f"git has `{file}`" in message(on("claude-code", HIDDEN | LISTED, code=1))
     on("claude-code", HIDDEN | {"deny": ["host/shell"]})
     report = on("claude-code", HIDDEN | {"trusted": ["host/shell"]})
     assert held(report) == {("files.hidden: .env", "claude-code"): "checked"}

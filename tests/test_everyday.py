@@ -184,3 +184,28 @@ def test_a_narrower_rollback_stays_and_says_how_it_differs(committed):
     git("checkout", "HEAD", "--", "artifacts/coder")
     assert "rolled back: it no longer has `commands.allow: mv`" in amac("compile")
     assert amac("explain", "coder", "--run", "mv src/a src/b").startswith("asks")
+
+
+def test_a_hidden_file_is_open_until_it_is_untracked_and_changed(committed):
+    write(".env.example", "KEY=example")
+    write("secrets/copy", "KEY=example")
+    write(".env", "KEY=one")
+    git("add", ".env", ".env.example")
+    git("commit", "-m", "by mistake")
+    assert "git has `.env`" in amac("compile", code=1)
+    git("rm", "--cached", ".env")
+    git("commit", "-m", "untracked")
+    assert "git has `.env`" in amac("compile", code=1)
+    write(".env", "KEY=two")
+    amac("compile")
+
+
+def test_letting_more_follow_a_command_is_new_access(committed):
+    edit("amac.yaml", "mkdir, rm]", "mkdir $, rm]")
+    amac("compile")
+    amac("diff", "--no-weakening", "--no-new-access")
+    commit()
+    edit("amac.yaml", "mkdir $", "mkdir")
+    assert "newly allowed: `mkdir`" in amac("diff", "--no-weakening", code=1)
+    edit("amac.yaml", "curl", "curl $")
+    assert "only a grant can" in amac("compile", code=1)

@@ -217,7 +217,7 @@ def test_token_arithmetic():
     tools = f"read,codemode,{GET},{GET_ALL}"
     found = surface(tools, ["read", GET], servers=db(toolExposure={"get": "direct"}))
     get, unsized = ceil((400 + 31) / 4), ceil((500 + 31) / 4)
-    codemode = ceil((1293 + 80 + 167 + 31 + 187 + 48 + len("read") + 48 + len(GET)) / 4)
+    codemode = ceil((1293 + 80 + 167 + 31 + 187 + 123 + 48 + len("read") + 48 + len(GET)) / 4)
     assert astuple(estimate(found, TOOLBOX))[:3] == (get + codemode, get + unsized, 1)
 
 

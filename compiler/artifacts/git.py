@@ -71,6 +71,26 @@ class Repository:
         announced = self._listed("diff-files", "-z", "--name-only", "--diff-filter=A")
         return self.indexed_files() - announced
 
+    def untracked_files(self) -> set[Path]:
+        """Those that it ignores too."""
+        return self._listed("ls-files", "-z", "--others")
+
+    def once_committed(self, files: Iterable[Path]) -> list[Path]:
+        """The files that some commit has under their names, with the content that they have now."""
+        plain = [each for each in files if each.is_file() and os.access(each, os.R_OK)]
+        plain = [each for each in plain if not each.is_symlink() and str(each).isprintable()]
+        if not plain:
+            return []
+        names = b"\n".join(map(os.fsencode, plain))
+        blobs = self.output("hash-object", "--no-filters", "--stdin-paths", feed=names)
+        known = self.output("cat-file", "--batch-check", feed=blobs).decode().splitlines()
+        search = ("log", "--all", "-1", "--format=%H", "--find-object")
+        return [
+            file
+            for file, (blob, kind, *_) in zip(plain, map(str.split, known), strict=True)
+            if kind == "blob" and self.output(*search, blob, "--", str(file))
+        ]
+
     def changed_submodules(self) -> set[Path]:
         """The submodules whose files are not those of the commit that is staged for them."""
         changed = self._listed("diff-files", "-z", "--name-only", "--ignore-submodules=untracked")

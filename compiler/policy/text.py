@@ -7,7 +7,7 @@ from textwrap import fill
 
 HEAD = """\
 # What each agent may do. A server's tool must be granted, and `deny` beats every grant.
-# After an edit: `amac compile`, `amac diff`, commit, `amac apply`.
+# After an edit: `amac compile`, `amac diff`, `amac apply`, commit.
 version: 1
 """
 

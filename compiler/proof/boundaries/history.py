@@ -1,4 +1,4 @@
-"""Finds the hidden files that git tracks. No sandbox keeps a program from reading their history."""
+"""Finds the hidden files that are in git's history, which no sandbox keeps a program from reading."""
 
 import os
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ class History:
     def __init__(self, graph: Graph) -> None:
         self._root = graph.root
         self._tracked = cache(lambda top: sorted(map(str, Repository(top).indexed_files())))
+        self._untracked = cache(lambda top: sorted(map(str, Repository(top).untracked_files())))
         self._matching = cache(self._find_matching)
 
     def body_of(self, peers: Peers) -> Path:
@@ -25,7 +26,10 @@ class History:
         return (self._root / os.path.expanduser(guard.body if guard else "")).resolve()
 
     def files_under(self, statement: Boundary, peers: Peers) -> Sequence[str]:
-        """The tracked files that a statement hides, each from where its pattern starts."""
+        """The files that a statement hides, each from where its pattern starts.
+
+        They are those that git tracks, and those that have not changed since it did.
+        """
         if statement.key != "files.hidden":
             return ()
         return self._matching(statement.patterns[0], self.body_of(peers))
@@ -39,7 +43,14 @@ class History:
         place = place_of(pattern)
         root = {".": body, "~": Path.home().resolve(), "/": Path("/")}[place.root]
         start = os.path.join(root, "")
-        names = [each.removeprefix(start) for each in self._tracked(top) if each.startswith(start)]
         line = "/" + "/".join(place.steps) + ("/**" if place.is_folder else "")
         spec = GitIgnoreSpec.from_lines([line.lower() if place.steps else "*"])
-        return [name for name in names if spec.match_file(name.lower())]
+
+        def hidden(files: list[str]) -> list[str]:
+            names = (each.removeprefix(start) for each in files if each.startswith(start))
+            return [name for name in names if spec.match_file(name.lower())]
+
+        unchanged = Repository(top).once_committed(
+            root / name for name in hidden(self._untracked(top))
+        )
+        return hidden([*self._tracked(top), *map(str, unchanged)])

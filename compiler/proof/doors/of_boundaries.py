@@ -100,7 +100,7 @@ class _Doors:
             return
         for statement in self._statements:
             if files := self._graph.once(History).files_under(statement, self._peers):
-                way = f"by reading the history: git tracks {listing(files, 3)}"
+                way = f"by reading the history: git has {listing(files, 3)}"
                 help = "untrack it with `git rm --cached`, and replace any secret that it held"
                 yield self._finding([statement], way, help, trusting={SHELL})
 
