@@ -10,7 +10,7 @@ from amac.enforce.verdict import judge
 from amac.gateway.artifact import read_artifact
 from amac.gateway.grants import grant_under
 from gateway_host import compile_agent, gateway, logged, received, stdio_server, text, tool, worked
-from support import write
+from support import amac_json, write
 
 TOOLS = {
     "read": {"effect": "read", "arguments": ["path"]},
@@ -99,6 +99,34 @@ def test_with_no_files_key_only_the_agents_own_rules_ask():
         assert verdict("write", path=path).word == "asks", path
     assert verdict("move", **{"from": "staged", "to": ".claude"}).word == "asks"
     assert verdict("move", **{"from": "staged", "to": "kept"}).word == "allowed"
+
+
+def test_a_tool_that_writes_is_bound_by_every_key_and_in_all_of_a_folder():
+    write("src/fixed/a.py", "")
+    write("src/.hidden-x", "")
+    serve({"files": {"read_only": ["src/fixed/"]}})
+    assert verdict("write", path="src/fixed/a.py").word == "refused"
+    assert verdict("write", path="src/a.py").arguments == {"path": os.path.abspath("src/a.py")}
+    assert verdict("write", path="src").word == "refused"
+    assert verdict("read", path="src").arguments == {"path": "src"}
+    assert verdict("edit", edits=[{"file": None}, {"file": "src/a.py"}]).word == "allowed"
+    assert verdict("edit", edits=["src/a.py"]).word == "refused"
+    assert verdict("write", path={"inner": "src/a.py"}).word == "refused"
+    serve({"files": {"hidden": [".hidden-x"]}, "trusted": ["t_fetch"]})
+    assert verdict("read", path="src/[.]hidden-x").word == "refused"
+
+
+def test_moving_into_a_folder_counts_as_writing_there():
+    write("inbox/other", "")
+    serve({"files": {"read_only": ["inbox/staged/settings.json"]}})
+    assert verdict("move", **{"from": "staged", "to": "inbox"}).word == "refused"
+    assert verdict("move", **{"from": "src/a.py", "to": "inbox"}).word == "allowed"
+
+
+def test_explain_gives_the_gateways_verdict():
+    serve(BOUND)
+    for path, word in (("src/a.py", "allowed"), (".env", "refused"), (".e*", "asks")):
+        assert amac_json("explain", "a", "t_read", "--with", f"path={path}")["verdict"] == word
 
 
 def test_the_gateway_obeys_and_logs_no_path():

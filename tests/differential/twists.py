@@ -68,7 +68,8 @@ def server_under_two_names(pick):
     first = pick.one([each for each in served if each.name != "agentmemory"])
     server = replace(first.server, settings=dict(first.server.settings))
     server.spelling = pick.spelling(server)
-    if pick.chance(0.2):
+    # Another `env` would make it another server. One more header does not.
+    if pick.chance(0.2) and server.transport == "http":
         server.settings["Colour"] = "none"
     if pick.chance(0.2):
         key_setting = KEY_SETTING[server.transport]
