@@ -104,3 +104,32 @@ def test_a_list_that_lets_native_tools_by_is_an_error():
     assert "ungranted-tool" in rules(amac_json("audit", "desk", "--tools", "read", code=1))
     stopped = amac_json("audit", "desk", "--tools", "read,mcp__none", code=1)
     assert "ungranted-tool" not in rules(stopped)
+
+
+def deploy_with_a_hidden_file():
+    deploy_by_hand("{allow: [read, codemode], files: {hidden: [.env]}}")
+    amac("audit", "--strict")
+
+
+@pytest.mark.parametrize(
+    "entry", ["-extensions/amac.js", "!**/*.js", "!extensions/{amac,other}.js", "-./extensions/a*"]
+)
+def test_an_extension_that_the_settings_switch_off_fails_the_audit(entry):
+    deploy_with_a_hidden_file()
+    settings = read_json("desk/.pi/settings.json")
+    write("desk/.pi/settings.json", settings | {"extensions": ["-extensions/other.js"]})
+    amac("audit", "--strict")
+    write("desk/.pi/settings.json", settings | {"extensions": [entry]})
+    report = amac_json("audit", code=1)
+    assert "limit-bypass" in rules(report)
+    assert any("switched off under `extensions`" in each["message"] for each in errors(report))
+
+
+def test_an_edited_or_deleted_extension_fails_the_audit():
+    deploy_with_a_hidden_file()
+    extension = write("desk/.pi/extensions/amac.js", "export default () => {};\n")
+    assert "is not the one that this release writes" in amac("audit", code=1)
+    extension.unlink()
+    assert "amac's extension is missing" in amac("audit", code=1)
+    amac("apply", "--force")
+    amac("audit", "--strict")
