@@ -52,6 +52,7 @@
     - echo $(ls) "$(ls)" -- -x
     - ./run.sh
   asks:
+    - mkdir -p new/../src/a
     - f() { ls; }
     - case x in x) ls;; esac
     - for ((i = 0; i < 2; i++)); do ls; done

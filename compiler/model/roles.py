@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 from .boundaries import Boundary, BoundaryKey
 from .catalog import Toolbox, Word
 from .findings import Location
-from .host_tools import with_shell
+from .host_tools import SHELL, WRITE, with_shell
 from .limits import NO_TERMS, Limit, Terms, is_declared
 from .policy import AgentSpec, Cap, ExceptionSpec, RuleKind, RuleSpec, Skill, Words
 
@@ -108,6 +108,11 @@ class Role:
                 lists = [joined] if joined else []
             boundaries += sorted({Boundary(key, tuple(sorted(texts))) for texts in lists})
         return tuple(boundaries)
+
+    @property
+    def can_write(self) -> bool:
+        """Whether it leaves an agent one of its host's own ways to change a file."""
+        return not {SHELL, WRITE} <= self.denies.keys()
 
     def boundary_at(self, key: str, pattern: str = "") -> Location | None:
         """The policy's line for a pattern under a key such as `files.hidden`, or else for the key.

@@ -89,6 +89,9 @@ class LinePaths:
             yield objection
         elif "write" not in self.files.rules and self.files.is_outside(path):
             yield Answer("asks", f"`{path}` is outside the working folder")
+        # `mkdir -p new/../src` makes `new` too.
+        if "/../" in f"{path}/" and not os.path.isdir(f"{path}/".rpartition("/../")[0]):
+            yield Answer("asks", f"`{path}` goes through a folder that does not exist")
         real = os.path.realpath(path)
         self._written.append(real)
         self._changes_links |= os.path.islink(path.rstrip("/"))

@@ -19,7 +19,6 @@ from .facts import HOSTS
 from .helper_surface import helper_surface
 from .host_settings import is_own_hook
 from .host_trial import as_compiled, settings_files, try_plan
-from .host_wanted import can_write
 
 
 def with_host_tools(surface: Surface, agent: Agent, files: Files, toolbox: Toolbox) -> Surface:
@@ -54,7 +53,7 @@ def as_installed(
 
 def gaps_that_matter(permissions: Permissions, role: Role) -> Iterator[Finding]:
     """A finding for each setting that undoes something on which the role relies."""
-    has_guard = bool(role.boundaries) or can_write(role)
+    has_guard = bool(role.boundaries) or role.can_write
     has_sandbox = bool(role.boundaries) and host_tools.SHELL not in role.denies
     for gap in permissions.gaps:
         matters = [

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from ...model.boundaries import Boundary, Hook, Sandbox
 from ...model.catalog import Toolbox
-from ...model.host_tools import AGENTS, HOST_TOOLS, SHELL, WRITE
+from ...model.host_tools import AGENTS, HOST_TOOLS, SHELL
 from ...model.permissions import Permission, Permissions
 from ...model.roles import Agent, Role
-from ..guard_emit import caches, own_files
+from ...policy.keys.commands import caches
+from ..own_files import own_files
 from .coding_hosts import guard_command, host_named, hosts_of
 from .facts import ENTRY_NAME
 
@@ -42,13 +43,9 @@ def needs_hook(name: str, agent: Agent) -> bool:
     host, role = host_named(name), agent.role
     if not host.HABITS.runs_guard:
         return False
-    if role.boundaries or agent.helpers or can_write(role):
+    if role.boundaries or agent.helpers or role.can_write:
         return True
     return bool(host.write(Permissions(rules=tuple(_on_kinds(role)))).refused)
-
-
-def can_write(role: Role) -> bool:
-    return not {SHELL, WRITE} <= role.denies.keys()
 
 
 def needs_guard_file(agent: Agent, toolbox: Toolbox) -> bool:

@@ -5,8 +5,9 @@ from typing import Any
 
 from ...model.catalog import EFFECTS, Toolbox
 from ...model.roles import Agent, Role
+from ...policy.keys.commands import caches
 from ..emit import json_bytes
-from ..guard_emit import caches, emit_guard
+from ..guard_emit import emit_guard
 from ..terms_emit import terms_json
 
 _SHELLS = ("bash", "bg_run", "powershell")

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ...hosts.guard_emit import caches
 from ...model.boundaries import Boundary, patterns_under
 from ...model.findings import Location
 from ...model.host_tools import SHELL
+from ...policy.keys.commands import caches
 from ...proof.boundaries.held import held_for
 from ...proof.boundaries.statements import ONLY_HERE, beyond, in_words
 from ...proof.graph import Graph

@@ -19,6 +19,7 @@ from .base import Entry
 from .boundary import PatternLists, Statements, lists_under, malformed
 
 _SAFEGUARDS: tuple[BoundaryKey, ...] = ("commands.ask", "commands.deny")
+_MAY_RUN: tuple[BoundaryKey, ...] = ("commands.allow", "commands.trusted", "commands.ask")
 _COVERS_THE_REST = "take that off: a command covers whatever follows it"
 # How a shell or a host's settings would spell a command, and what to write instead.
 _NOT_A_COMMAND = {
@@ -119,3 +120,15 @@ def _misspelt(pattern: Word, words: list[str], table: CommandTable) -> Finding |
 
 
 COMMANDS = Commands()
+
+
+def caches(role: Role, toolbox: Toolbox) -> tuple[str, ...]:
+    """The folders that the programs which a role lists need to write, as patterns."""
+    table, folders = command_table(toolbox), set()
+    for key, texts in role.boundaries:
+        for text in texts if key in _MAY_RUN else ():
+            programs = table.rule(text)["names"][0]
+            for name, entry in table.commands.items():
+                if text == "*" or name.split()[0] in programs:
+                    folders.update(entry.get("caches", ()))
+    return tuple(sorted(folders))
