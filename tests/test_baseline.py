@@ -227,3 +227,20 @@ def test_a_baseline_has_safeguards_only(role, more, says):
     baseline(role, more)
     Path("billing").mkdir()
     assert says in amac("check", "--baseline", "org/baseline.yaml", "billing", code=1)
+
+
+@pytest.mark.parametrize(
+    ("safeguard", "own", "lacks"),
+    [
+        ("deny: [write]", "deny: [host/shell]", ["write"]),
+        ("deny: [write]", "deny: [host/shell], ask: [host/write]", ["write"]),
+        ("deny: [write]", "deny: [host/shell, host/write]", []),
+        ("deny: [bash]", "ask: [host/shell]", ["bash"]),
+        ("ask: [web_search]", "deny: [host/shell]", ["web_search"]),
+        ("ask: [web_search]", "deny: [host/shell], ask: [host/web]", []),
+    ],
+)
+def test_a_plain_name_is_about_the_hosts_tools_of_that_kind(safeguard, own, lacks):
+    baseline(safeguard)
+    repository("billing", own)
+    assert weakened() == lacks

@@ -416,3 +416,37 @@ def test_a_set_of_a_catalog_named_host_is_not_taken_for_the_hosts_tools():
     said = amac("compile", code=1)
     assert "`a` keeps its host's own tools: `host/read` is a set of catalog `host`" in said
     assert "`host/shell` is a set" not in said
+
+
+def with_no_shell(more, denies="host/shell"):
+    agents = "agents: {a: {role: r, host: claude-code}}"
+    write("amac.yaml", f"version: 1\nroles: {{r: {{deny: [{denies}]}}}}\n{agents}\n{more}\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("read", "host/read"),
+        ("edit", "host/write"),
+        ("write", "host/write"),
+        ("web_search", "host/web"),
+        ("subagent", "host/agents"),
+    ],
+)
+def test_a_plain_name_in_a_safeguard_means_the_hosts_own_tools_too(name, kind):
+    for safeguard, rule in (
+        (f"tests: [{{agent: a, cannot: [{name}]}}]", "policy-test"),
+        (f"rules: [{{name: x, reach: {name}, only: []}}]", "policy-rule"),
+    ):
+        with_no_shell(safeguard)
+        [error] = errors(amac_json("compile", code=1))
+        assert (error["rule"], error["tool"]) == (rule, kind)
+        assert len(amac_json("who-can", name, code=1)["agents"]) == 1
+        with_no_shell(safeguard, denies=f"host/shell, {kind}")
+        amac("compile")
+        assert amac_json("who-can", name)["agents"] == []
+
+
+def test_a_flow_between_plain_names_is_found_on_a_host():
+    with_no_shell("rules: [{name: x, no_flow: {from: fetch_content, to: write}}]")
+    assert "policy-rule" in rules(amac_json("compile", code=1))

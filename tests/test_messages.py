@@ -1,7 +1,10 @@
 """What the terminal shows of many findings: each fault once, and its cause first."""
 
 import json
+import os
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +98,26 @@ def test_a_quoted_version_is_one_error():
     write("amac.yaml", 'version: "1"\n')
     (finding,) = amac_json("compile", code=1)["findings"]
     assert finding["help"] == "remove the quotes"
+
+
+def test_before_the_first_compile_check_says_only_to_compile():
+    use_example("everyday")
+    shutil.rmtree("artifacts")
+    os.remove("artifacts.lock")
+    assert {each["rule"] for each in amac_json("check", code=1)["findings"]} == {"stale"}
+
+
+@pytest.mark.parametrize(("text", "code"), [(None, 2), ("roles: {r: {}}", 1)])
+def test_only_a_user_of_pi_is_told_of_a_team_file(text, code):
+    if text:
+        policy(text)
+    assert "team" not in amac("compile", code=code)
+    (Path.home() / ".pi").mkdir()
+    assert "name its `equipo.json` with `--team`" in amac("compile", code=code)
+
+
+def test_only_an_agent_with_a_teams_role_is_taken_for_a_member():
+    policy("roles: {r: {}}\nagents: {a: r}")
+    assert "team" not in amac("compile", code=1)
+    policy("roles: {r: {extends: subagente}}\nagents: {a: r}")
+    assert "pass `--team`" in amac("compile", code=1)

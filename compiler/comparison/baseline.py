@@ -11,7 +11,7 @@ from ..catalog.more_commands import command_table
 from ..model.boundaries import Boundary, patterns_under
 from ..model.catalog import Tool
 from ..model.findings import Location, editable
-from ..model.host_tools import HOST_TOOLS, READ, SHELL, WEB, WRITE
+from ..model.host_tools import BASH, HOST_TOOLS, KIND_BY_PLAIN_NAME, READ, SHELL, WEB, WRITE
 from ..model.roles import Role
 from ..model.surface import Names
 from ..model.weakening import ToolMatch
@@ -43,6 +43,7 @@ def shortfalls(
 ) -> Iterator[Shortfall]:
     """What the agents lack. The proof then looks at denials, rules and doors."""
     yield from _of_tools(baseline.role, peers, reach, tools)
+    yield from _of_plain_names(baseline.role, peers, reach)
     for statement in _boundaries(baseline.role):
         if peers.surface.has_unknown_host or _can_go_against(statement, peers, reach, tools):
             yield from _of_boundary(statement, baseline.role, peers, tools)
@@ -82,6 +83,16 @@ def _of_tools(was: Role, peers: Peers, reach: Names, tools: ToolMatch) -> Iterat
     for kind in HOST_TOOLS if peers.surface.has_unknown_host else ():
         if statement := was.denies.get(kind) or was.asks.get(kind):
             yield Shortfall(kind, _no_host(f"{statement.key}: {kind}"), statement.at)
+
+
+def _of_plain_names(was: Role, peers: Peers, reach: Names) -> Iterator[Shortfall]:
+    """On a host, a baseline's `deny: [write]` is about `host/write`."""
+    for name, kind in {**KIND_BY_PLAIN_NAME, BASH: SHELL}.items():
+        ask = None if kind in peers.surface.asked else was.asks.get(name)
+        statement = was.denies.get(name) or ask
+        if statement and kind in reach - statement.tools:
+            message = _not_held(f"{statement.key}: {statement.selector}")
+            yield Shortfall(statement.selector, f"{message}: it has {quote(kind)}", statement.at)
 
 
 def _can_go_against(statement: Boundary, peers: Peers, reach: Names, tools: ToolMatch) -> bool:

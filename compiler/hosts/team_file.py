@@ -44,6 +44,10 @@ class TeamFile(Protocol):
     # The team file and the files in its members' bodies, by the names that `validate --kind` takes.
     kinds: Mapping[str, FileKind]
 
+    def is_runtime_here(self) -> bool:
+        """Whether the user has the team's runtime. Nobody else is told of a team file."""
+        ...
+
     def load(
         self, data: bytes, file: str, findings: list[Finding], bom: Severity = "warning"
     ) -> Team:

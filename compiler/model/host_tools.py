@@ -13,6 +13,17 @@ HOST_TOOLS = (SHELL, READ, WRITE, WEB, AGENTS)
 BASH = "bash"
 DONE_BY_A_SHELL = frozenset([READ, WRITE, WEB])
 
+# The tools of amac's own catalog whose names a person would also use for a host's tools.
+KIND_BY_PLAIN_NAME = {
+    "read": READ,
+    "grep": READ,
+    "edit": WRITE,
+    "write": WRITE,
+    "web_search": WEB,
+    "fetch_content": WEB,
+    "subagent": AGENTS,
+}
+
 ADD_A_HOST = "name its host, as in `host: claude-code, body: .`"
 
 
@@ -21,3 +32,8 @@ def with_shell(tools: frozenset[str]) -> frozenset[str]:
     if tools.isdisjoint(DONE_BY_A_SHELL):
         return tools
     return tools | {BASH}
+
+
+def with_kinds(tools: frozenset[str]) -> frozenset[str]:
+    """What these tools mean on a host: `write` is its own tools of the kind `host/write`."""
+    return tools.union(kind for name, kind in KIND_BY_PLAIN_NAME.items() if name in tools)

@@ -85,14 +85,20 @@ def open_project(
     """
     paths = locate(team, policy, out)
     if paths.team is None and paths.policy is None:
-        message = f"there is no `{TEAM_FILE.name}` and no `amac.yaml` here"
-        raise CannotRun(message, "name one with `--team` or `--policy`, or run `amac init`")
+        help = _or_a_team("run `amac init`, or name one with `--policy`")
+        raise CannotRun("there is no `amac.yaml` here", help)
     try:
         return load_project(paths, team_bom=team_bom)
     except BadInput as error:
         if lenient and paths.team and paths.policy:
             return load_project(paths._replace(policy=None))
         raise BadInput(*_with_unlisted_catalogs(error.findings, paths)) from None
+
+
+def _or_a_team(help: str) -> str:
+    if TEAM_FILE.is_runtime_here():
+        return f"{help}; for a team, name its `{TEAM_FILE.name}` with `--team`"
+    return help
 
 
 def _with_unlisted_catalogs(findings: Sequence[Finding], paths: Paths) -> list[Finding]:
@@ -162,7 +168,7 @@ def load_project(
     tests = resolve_tests(policy.tests, toolbox, roles, by_name, findings)
     excused = excuses(policy.exceptions, rules, findings)
     if not agents and not has_errors(findings):
-        help = "add one under `agents`, or name the team file with `--team`"
+        help = _or_a_team("add one under `agents`")
         at = Location(shown(paths.policy or ""), 1)
         findings.append(Finding(rule=ids.POLICY, message="there are no agents", at=at, help=help))
 

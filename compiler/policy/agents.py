@@ -33,7 +33,8 @@ def resolve_agents(
         runtime = _text(spec.runtime) or (member.runtime if member else None)
         known = [roles.known(role) for role in spec.roles]
         if runtime is None:
-            findings.append(_no_runtime(name, spec, members))
+            its_roles = [roles[role.text] for role in spec.roles if role.text in roles]
+            findings.append(_no_runtime(name, spec, members, its_roles))
         elif all(known):
             usual_role = member.role if member else DEFAULT_PROFILE
             usual_key = member.key_env if member else key_variable(key_prefix, name)
@@ -64,13 +65,18 @@ def _in_this_folder(spec: AgentSpec, at: Location) -> AgentSpec:
     )
 
 
-def _no_runtime(name: str, spec: AgentSpec, members: Collection[str]) -> Finding:
+def _no_runtime(
+    name: str, spec: AgentSpec, members: Collection[str], roles: Iterable[Role]
+) -> Finding:
+    """Speaks of a team only if there is one, or if the agent builds on a team's built-in roles."""
     message = f"{quote(name)} is not in the team file, and names no runtime"
     name_one = "add a `host`, `runtime: pi` or `runtime: mcp`, or pass the team with `--team`"
     help = nearest(name, members, name_one)
     if not members:
         message = f"{quote(name)} names no `host` or `runtime`"
-        help = "add one, such as `host: claude-code`; for a member of a team, pass `--team`"
+        help = "add one, such as `host: claude-code`"
+        if any(grant.built_in for role in roles for grant in role.grants.values()):
+            help += "; for a member of a team, pass `--team`"
     return Finding(rule=ids.UNKNOWN_NAME, message=message, at=spec.at, help=help, agent=name)
 
 

@@ -35,7 +35,7 @@ def for_no_flow(rule: Rule, way: Sequence[Step], flows: Flows, graph: Graph) -> 
     """Words the smallest changes, of those that close every way to the last agent."""
     sources, sinks = rule.matched
     first, last = way[0].peers, way[-1].peers
-    sinks = graph.with_shell(last, sinks)
+    sinks = graph.with_like_tools(last, sinks)
     options: list[_Option] = []
 
     def closes(cut: Cut) -> bool:
@@ -45,7 +45,7 @@ def for_no_flow(rule: Rule, way: Sequence[Step], flows: Flows, graph: Graph) -> 
         if closes(Cut(peers=peers, tools=tools)):
             yield from _removing(peers, graph.holders(peers, tools))
 
-    options += removing(first, graph.reach(first) & graph.with_shell(first, sources))
+    options += removing(first, graph.reach(first) & graph.with_like_tools(first, sources))
     for writer, reader in pairwise(way):
         assert writer.server is not None
         if closes(Cut(server=writer.server)):

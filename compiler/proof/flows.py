@@ -109,7 +109,7 @@ class Flows:
         return self._found[sources]
 
     def _getting(self, peers: Peers, sources: Names) -> Names:
-        return self._graph.reach(peers) & self._graph.with_shell(peers, sources)
+        return self._graph.reach(peers) & self._graph.with_like_tools(peers, sources)
 
     def _writing(self, peers: Peers) -> Iterator[tuple[Carrier, str, Names]]:
         """Each carrier that the agents use, its name in a path, and their tools that write to it."""

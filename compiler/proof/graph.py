@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import networkx as nx
 
 from ..model.catalog import Toolbox
-from ..model.host_tools import BASH, DONE_BY_A_SHELL, SHELL
+from ..model.host_tools import BASH, DONE_BY_A_SHELL, SHELL, with_kinds
 from ..model.roles import Agent, Rule, Statement
 from ..model.surface import Names
 from .helpers import helpers_of, subagents_of
@@ -206,8 +206,10 @@ class Graph:
         is_held = self.holders(peers, frozenset([BASH]), unasked=True) <= own
         return work if is_held else DONE_BY_A_SHELL
 
-    def with_shell(self, peers: Peers, tools: Names) -> Names:
-        """Some tools, and `bash` too if a shell can do the work of any of them for the agents."""
+    def with_like_tools(self, peers: Peers, tools: Names) -> Names:
+        """Some tools, with a host's own of their kind, and with `bash` if a shell can do their work."""
+        if peers.surface.hosts:
+            tools = with_kinds(tools)
         return tools if tools.isdisjoint(self.shell_work(peers)) else tools | {BASH}
 
     def holders(self, peers: Peers, tools: Names, unasked: bool = False) -> Names:

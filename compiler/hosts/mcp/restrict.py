@@ -79,7 +79,7 @@ def _only_foreign(
         statement = statements[tool]
         if not (statement.built_in or statement.portable) and statement.tools <= foreign:
             named.append(tool)
-    message = f"runs behind the gateway, which cannot {verb} {{}}: that is no server's tool"
+    message = f"has a role that cannot {verb} {{}}: that is no server's tool"
     help = f"remove it; the host's own tools go by their kind: {listing(HOST_TOOLS)}"
     return refuse(named, statements, message, help)
 

@@ -3,6 +3,7 @@
 The exceptions are three cases that the adapter lets through by accident.
 """
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -37,6 +38,9 @@ class Equipo:
             "herramientas": FileKind(rb"base|grupos", partial(_check_with, load_herramientas)),
             "cerebro-surface": FileKind(rb"mode|perfil", partial(_check_with, load_flag)),
         }
+
+    def is_runtime_here(self) -> bool:
+        return os.path.isdir(".pi") or os.path.isdir(os.path.expanduser("~/.pi"))
 
     def load(
         self, data: bytes, file: str, findings: list[Finding], bom: Severity = "warning"

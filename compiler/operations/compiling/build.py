@@ -83,7 +83,7 @@ class Build:
             return artifact.files
         readable = {file: data for file, data in artifact.files.items() if not conflicted(data)}
         files = {**self.today[name].files, **readable}
-        if artifact.state == "stale" and GUARD not in artifact.files:
+        if artifact.state == "stale" and artifact.files and GUARD not in artifact.files:
             # It is not missing: the artifact is from before the agent had one.
             files.pop(GUARD, None)
         return files

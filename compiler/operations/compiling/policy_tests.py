@@ -72,7 +72,7 @@ def _can(selector: Word, tools: Names, peers: Peers, graph: Graph) -> Iterator[F
 
 
 def _cannot(selector: Word, tools: Names, peers: Peers, graph: Graph) -> Iterator[Finding]:
-    reached = graph.reach(peers) & graph.with_shell(peers, tools)
+    reached = graph.reach(peers) & graph.with_like_tools(peers, tools)
     if reached:
         tool = min(reached & peers.surface.held or reached)
         way = along_way(ids.POLICY_TEST, "", tool, peers, graph)

@@ -9,6 +9,7 @@ from ...artifacts.single_file import replace_file
 from ...formats.text import shown
 from ...hosts.registry import assumptions
 from ...model.findings import CannotRun
+from ...model.host_tools import KIND_BY_PLAIN_NAME
 from ...model.words import whole_lists
 from ...proof.prove import Proof
 from ..compiling.build import Build
@@ -65,7 +66,7 @@ def report(
 
 def _set_names(proof: Proof) -> list[str]:
     covers = proof.graph.toolbox.covers
-    return sorted(["web", *(name for name, tools in covers.items() if tools)])
+    return sorted(["web", *KIND_BY_PLAIN_NAME, *(name for name, tools in covers.items() if tools)])
 
 
 def save_page(found: Report, page: str, output: AnyPath) -> Result:

@@ -10,7 +10,7 @@ from ...enforce.verdict import Verdict, verdict
 from ...hosts.registry import assumptions, policy_name
 from ...model.catalog import Word
 from ...model.findings import CannotRun, Finding, Location
-from ...model.host_tools import ADD_A_HOST, BASH, HOST_TOOLS, SHELL, WEB
+from ...model.host_tools import ADD_A_HOST, BASH, HOST_TOOLS, SHELL, WEB, with_kinds
 from ...model.policy import ExceptionSpec
 from ...model.roles import with_subagents
 from ...model.words import listing, nearest, quote
@@ -91,6 +91,7 @@ def _as_it_has_them(tools: frozenset[str], peers: Peers, graph: Graph) -> frozen
 def _one_tool(selector: str, matched: frozenset[str]) -> str:
     if selector in HOST_TOOLS:
         return selector
+    matched = matched.difference(HOST_TOOLS)
     if len(matched) > 1:
         raise CannotRun(f"{quote(selector)} is several tools", "`--with` judges a call of one")
     return min(matched)
@@ -141,7 +142,7 @@ def who_can_do(
 
 
 def _ways_to(tools: frozenset[str], peers: Peers, graph: Graph) -> frozenset[str]:
-    return _with_asked_shell(graph.with_shell(peers, tools), peers) & graph.reach(peers)
+    return _with_asked_shell(graph.with_like_tools(peers, tools), peers) & graph.reach(peers)
 
 
 def _with_unknown_hosts(result: Result, graph: Graph) -> Result:
@@ -200,4 +201,4 @@ def tools_matching(selector: str, graph: Graph) -> frozenset[str]:
     found = Matcher(known, toolbox.covers, problems).match(Word(text=selector, at=Location("")))
     if problems:
         raise CannotRun(problems[0].message, problems[0].help)
-    return found
+    return with_kinds(found) if any(peers.surface.hosts for peers in graph.subjects) else found

@@ -115,7 +115,7 @@ def check(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
     way = flows.from_tools(sources).get(peers)
     if way is None:
         return
-    reached = graph.unasked_reach(peers) & graph.with_shell(peers, sinks)
+    reached = graph.unasked_reach(peers) & graph.with_like_tools(peers, sinks)
     ends = reached or flows.doors_to(sinks, peers)
     if not ends:
         return

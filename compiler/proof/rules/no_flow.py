@@ -15,7 +15,7 @@ from ..subjects import Peers
 
 def broken(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
     sources, sinks = rule.matched
-    reached = graph.unasked_reach(peers) & graph.with_shell(peers, sinks)
+    reached = graph.unasked_reach(peers) & graph.with_like_tools(peers, sinks)
     flows = graph.once(Flows)
     way = flows.from_tools(sources).get(peers)
     if way is None or not reached:

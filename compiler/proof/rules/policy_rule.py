@@ -34,7 +34,7 @@ def _broken(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
         yield from no_flow.broken(rule, peers, graph)
         return
     reach = graph.unasked_reach(peers) if rule.kind == "never_all" else graph.reach(peers)
-    entries = [graph.with_shell(peers, entry) for entry in rule.matched]
+    entries = [graph.with_like_tools(peers, entry) for entry in rule.matched]
     touched = [entry for entry in entries if not entry.isdisjoint(reach)]
     if len(touched) <= rule.most:
         return
