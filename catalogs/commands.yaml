@@ -354,6 +354,7 @@ commands:
   npm: {unsafe: --node-options= --prefix= --script-shell= --userconfig=, caches: [~/.npm/]}
   npm install: {fetches: true, also: [npm i, npm add, npm in, npm isntall], unsafe: &npm --git= --node-options= --prefix= --script-shell= --userconfig=}
   npm uninstall: {also: [npm remove, npm rm, npm r, npm un, npm unlink], unsafe: *npm}
+  npm publish: {also: [npm pu, npm pub, npm publ, npm publi, npm publis], unsafe: *npm}
   npm test: {also: [npm t, npm tst], unsafe: *npm}
   npm run: {also: [npm run-script], unsafe: *npm}
   npm exec: {does: starts, also: [npm x], takes_lines: true}

@@ -450,3 +450,13 @@ def test_a_plain_name_in_a_safeguard_means_the_hosts_own_tools_too(name, kind):
 def test_a_flow_between_plain_names_is_found_on_a_host():
     with_no_shell("rules: [{name: x, no_flow: {from: fetch_content, to: write}}]")
     assert "policy-rule" in rules(amac_json("compile", code=1))
+
+
+def test_a_role_that_seems_to_grant_only_reading_must_deny_the_rest():
+    text = "version: 1\nroles: {r: {allow: [host/read], %s}}\nagents: {a: {role: r, host: gemini}}"
+    write("amac.yaml", text % "ask: [host/web]")
+    [error] = errors(amac_json("compile", code=1))
+    line = "deny: [host/agents, host/shell, host/write]"
+    assert error["rule"] == "unenforceable" and f"`{line}`" in error["help"]
+    write("amac.yaml", text % f"ask: [host/web], {line}")
+    amac("compile")

@@ -21,7 +21,7 @@ from ..model.team import Team
 from ..model.words import nearest, quote
 from ..policy.agents import resolve_agents
 from ..policy.exceptions import excuses, expiry_findings, idle_grants, with_exceptions, with_excuses
-from ..policy.idle import on_gone_tools, on_mistaken_folders
+from ..policy.idle import on_files_taken_for_folders, on_gone_tools, on_mistaken_folders
 from ..policy.include import ON_DISK, Source, load_whole_policy
 from ..policy.own_files import with_sites
 from ..policy.roles import Roles
@@ -178,6 +178,7 @@ def load_project(
         agents = with_excuses(agents, excused, rules, toolbox)
     findings += on_gone_tools(policy, toolbox)
     findings += on_mistaken_folders(policy, agents, toolbox, paths.root)
+    findings += dict.fromkeys(on_files_taken_for_folders(agents, paths.root))
     by_name = {agent.name: agent for agent in restricted(agents, toolbox, findings)}
     findings += expiry_findings(policy.exceptions, today())
     if can_be_proved:

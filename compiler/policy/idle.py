@@ -81,6 +81,23 @@ def on_mistaken_folders(
                 )
 
 
+def on_files_taken_for_folders(agents: Iterable[Agent], root: Path) -> Iterator[Finding]:
+    """Reports a safeguard such as `.env/` where `.env` is a file, which it would not match."""
+    for role, body in dict.fromkeys((agent.role, agent.body) for agent in agents if agent.body):
+        for statement in role.boundary_statements:
+            is_safeguard = statement.key in ("files.hidden", "files.read_only")
+            for word in statement.patterns if is_safeguard else ():
+                name = word.text.removesuffix("/")
+                place = name[1:] if name.startswith("/") else os.path.expanduser(name)
+                if name != word.text and os.path.isfile(root / os.path.expanduser(body) / place):
+                    yield Finding(
+                        rule=ids.UNKNOWN_NAME,
+                        message=f"{quote(word.text)} matches only a folder, and that is a file",
+                        at=word.at,
+                        help=f"write {quote(name)}",
+                    )
+
+
 def _bodies_by_limit(agents: Iterable[Agent]) -> defaultdict[object, set[str]]:
     of_role = defaultdict(set)
     for agent in agents:

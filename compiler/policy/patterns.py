@@ -4,6 +4,8 @@ import re
 
 from ..enforce.files import Pattern
 
+# Whoever writes `/etc/x` may well mean the machine's folder, and not one in the project.
+SYSTEM_FOLDERS = ("Users", "etc", "home", "mnt", "opt", "root", "tmp", "usr", "var")
 _ROOTS = {"~/": "~", "//": "/"}
 
 

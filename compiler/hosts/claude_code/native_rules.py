@@ -9,6 +9,7 @@ from ...model.findings import Deed, Location
 from ...model.host_tools import READ, SHELL, WEB, WRITE
 from ...model.native import ANY, Flaw, NativeRule, Ruling
 from ...model.words import quote
+from ...policy.patterns import SYSTEM_FOLDERS
 from ..native_files import Source
 
 _DEEDS: dict[str, Deed] = {
@@ -25,7 +26,6 @@ _TOOLS_OF_KIND = {
     WRITE: {"Edit", "MultiEdit", "Write", "NotebookEdit"},
     WEB: {"WebFetch", "WebSearch"},
 }
-_SYSTEM_FOLDERS = ("Users", "etc", "home", "mnt", "opt", "root", "tmp", "usr", "var")
 
 
 def rules_in(source: Source, folder: Path) -> Iterator[NativeRule]:
@@ -103,7 +103,7 @@ def _path(rule: NativeRule, tool: str, path: str, source: Source, folder: Path) 
         pattern = pattern.removesuffix("**")
     if path.startswith("/") and not path.startswith("//"):
         top = path.split("/")[1]
-        if top in _SYSTEM_FOLDERS and not (folder / top).exists():
+        if top in SYSTEM_FOLDERS and not (folder / top).exists():
             pattern = path = f"/{path}"
             cause = "a path with one `/` in front starts from the project"
             flaw = Flaw(cause, f"write {quote(f'{proper}({path})')}")

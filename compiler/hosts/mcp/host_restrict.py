@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...model import ids
 from ...model.findings import Finding
-from ...model.host_tools import HOST_TOOLS
+from ...model.host_tools import HOST_TOOLS, SHELL
 from ...model.roles import Agent, Role
 from ...model.words import listing, nearest, quote
 from .coding_hosts import HOST_NAMES, hosts_of
@@ -22,6 +22,7 @@ def host_faults(agents: Sequence[Agent]) -> Iterator[Finding]:
 def _own_faults(agent: Agent) -> Iterator[Finding]:
     if agent.hosts:
         yield from _hidden_kinds(agent.role)
+        yield from _kinds_left_unsaid(agent.role)
     for word in agent.written.hosts if agent.written else ():
         if word.text not in HOST_NAMES:
             help = nearest(word.text, HOST_NAMES, f"use one of {listing(HOST_NAMES)}")
@@ -51,6 +52,21 @@ def _hidden_kinds(role: Role) -> Iterator[Finding]:
                 at=statement.at,
                 help="rename the catalog",
             )
+
+
+def _kinds_left_unsaid(role: Role) -> Iterator[Finding]:
+    """Reports a role that seems to grant only some kinds, since a host gives all that are not denied."""
+    granted = {each.selector: each for each in role.grants.values() if each.portable}
+    has_commands = any(key == "commands.otherwise" for key, _ in role.boundaries)
+    if not granted or SHELL in granted or has_commands:
+        return
+    if unsaid := sorted(set(HOST_TOOLS).difference(granted, role.denies, role.asks)):
+        yield Finding(
+            rule=ids.UNENFORCEABLE,
+            message=f"is granted {listing(granted)}, and its host also gives it {listing(unsaid)}",
+            at=granted[min(granted)].at,
+            help=f"add `deny: [{', '.join(unsaid)}]`, or grant those too",
+        )
 
 
 def _shared_configs(agents: Sequence[Agent]) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from ...model.host_tools import SHELL
 from ...model.limits import is_on_host
 from ...model.native import ANY, NativeRule
 from ...policy.keys.files import FILES
-from ...policy.patterns import path_pattern, uncovered
+from ...policy.patterns import SYSTEM_FOLDERS, path_pattern, uncovered
 from ...proof.boundaries.lines import starts_with
 from ..auditing.witnesses import ANY_PROGRAM, ANY_URL, plain_call
 from . import command_entries as entries
@@ -168,6 +168,8 @@ def _path(rule: NativeRule) -> str | None:
     path = re.sub(r"(?<=[^*/]/)\*\*$", "", str(rule.pattern))
     path = re.sub(r"^/?\*\*/(?=[^/]+/?$)", "", path)
     path = re.sub(r"^/(?=[^/]+/.)", "", path)
+    if path.startswith("/") and path.split("/")[1] in SYSTEM_FOLDERS:
+        path = f".{path}"
     is_bad = FILES.fault(Word(path, rule.at), "files.hidden", entries.built_in_toolbox())
     return None if is_bad or path == ANY else path
 

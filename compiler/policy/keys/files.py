@@ -10,7 +10,7 @@ from ...model.findings import Finding
 from ...model.roles import Role
 from ...model.weakening import ToolMatch, Weakening
 from ...model.words import listing
-from ..patterns import path_pattern, uncovered
+from ..patterns import SYSTEM_FOLDERS, path_pattern, uncovered
 from .base import Entry
 from .boundary import PatternLists, Statements, lists_under, malformed
 
@@ -26,6 +26,14 @@ _NOT_A_PATTERN = {
     r"^[A-Za-z]:[/\\]|\\[\w.]": ("is a Windows path", "write it with `/`, from the body"),
     r"\{.*,.*\}": ("has braces, which are not expanded", "list each path"),
     r"^\s|\s$|, | - ": ("has a stray blank, comma or dash in it", "give each path as one item"),
+    r"^(\.\w|\*\.)[^ /\\]* |/ |(?<!\\) (\.\w|\*\.|~/)": (
+        "seems to be several paths",
+        "put a comma between them, or `\\` before a blank that is part of a name",
+    ),
+    rf"^/({'|'.join(SYSTEM_FOLDERS)})(/|$)": (
+        "could be the machine's folder or the agent's",
+        "start it with `//` for the machine's, or with `./` for the one in the agent's folder",
+    ),
     r"(^|/)\.\.(/|$)": ("has `..` in it", "outside the body, write `~/x`, or `//x` for `/x`"),
     r"[^/]//|^///|/\.(/|$)": ("has an empty step in it", "take out the extra `/` or `./`"),
 }
