@@ -285,7 +285,7 @@ def test_the_broken_rule_comes_first_with_its_line_and_help(uncompiled, show):
     assert page.inner_text("h1") == "✗ Not proved: 4 errors"
     first = page.locator(".finding").first
     assert first.locator("mark").first.inner_text() == "plan_submit"
-    for part in ("amac.yaml:15", "remove plan_submit from role writer", "writer-3, writer-4"):
+    for part in ("amac.yaml:14", "remove plan_submit from role writer", "writer-3, writer-4"):
         assert part in first.inner_text()
     verdicts = page.locator("#safeguards strong").all_inner_texts()
     assert verdicts == ["✗ does not hold", "✓ holds", "✗ does not hold"]

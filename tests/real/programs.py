@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tomlkit
 
@@ -46,8 +47,8 @@ class Program:
         self.name = name
         self.folder = INSTALLED / name
         self.home = scratch / "home"
-        self.temporary = scratch / "tmp"
-        self.temporary.mkdir(exist_ok=True)
+        # The sandboxes put sockets in it, and a socket's path may have only 107 bytes.
+        self.temporary = TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True)
         self.settings = {}
         self.trusted = True
         self.env = {}
@@ -87,7 +88,7 @@ class Program:
         ]
         return {
             "HOME": self.home,
-            "TMPDIR": self.temporary,
+            "TMPDIR": self.temporary.name,
             "PATH": os.pathsep.join(map(str, path)),
             "NODE_COMPILE_CACHE": self.folder / "cache/node",
         }

@@ -19,9 +19,10 @@ SHELLS = ("bash", "sh")
 TOOLS = ("bwrap", "dirname", "getconf", "ldd", "socat", "uname")
 
 
-def among_stand_ins(command, scratch, names):
-    """The command that runs `command` with a stand-in for each name, and hardly any other program."""
+def among_stand_ins(host, names):
+    """The command that runs the host with a stand-in for each name, and hardly any other program."""
     need(shutil.which("bwrap"), "bubblewrap")
+    scratch = host.home.parent
     programs, mounts = scratch / "stand-ins", []
     for name in {*names} - {*SHELLS, *TOOLS}:
         stand_in(programs / name)
@@ -35,11 +36,11 @@ def among_stand_ins(command, scratch, names):
     shared = ["/usr/lib", "/usr/lib64", "/usr/share", "/etc/passwd", "/etc/alternatives", INSTALLED]
     return [
         *("bwrap", "--die-with-parent", "--dev", "/dev", "--bind", "/proc", "/proc"),
+        *("--tmpfs", "/tmp", "--dir", host.temporary.name, "--bind", scratch, scratch),
         *(word for path in shared for word in ("--ro-bind-try", path, path)),
         *(word for name in ("bin", "lib", "lib64") for word in ("--symlink", f"usr/{name}", name)),
-        *("--tmpfs", "/tmp", "--bind", scratch, scratch),
         *("--bind", programs, "/usr/bin", *mounts),
-        *command,
+        *host.command(),
     ]
 
 

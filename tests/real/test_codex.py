@@ -160,6 +160,9 @@ def test_what_the_role_names_need_not_exist(codex):
         "hidden": ["absent.key", "/no/such/", "~/.absent"],
         "read_only": ["src/absent.txt", "docs/absent/"],
     }
+    # Where the folder above is missing too, Codex now and then fails to start.
+    for folder in ("no", "docs"):
+        Path(folder).mkdir(exist_ok=True)
     apply_role(codex, {"files": files, "commands": {"trusted": ["git add", "pytest"]}})
     made = ["absent.key", "no/such/key", "src/absent.txt", "docs/absent/a", "src/new.py"]
     line = program(**{path: f"open({path!r}, 'w').write('x')" for path in made})

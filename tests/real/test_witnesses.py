@@ -51,7 +51,7 @@ def replay(host, witnesses, folder):
     lines = [each.target for each in witnesses if each.does == "run"]
     names = {word for line in lines for word in re.findall(r"\b[a-z][a-z0-9-]*\b", line)}
     calls = [as_call(host, witness, folder) for witness in witnesses]
-    command = among_stand_ins(host.command(), host.home.parent, {*names, "curl", "git", "rm"})
+    command = among_stand_ins(host, {*names, "curl", "git", "rm"})
     run = host.run(
         *([each] for each in calls), cwd=folder, command=command, servers={PROXY_PORT: Proxy}
     )
