@@ -202,7 +202,7 @@ def test_a_bad_name_among_many_agents_is_found():
 
 
 def test_nothing_to_prove_is_never_proved():
-    assert "no `equipo.json`" in amac("check", code=2)
+    assert "no `amac.yaml`" in amac("check", code=2)
     assert amac_json("check", code=2)["ok"] is False
     policy("roles: {r: {}}")
     assert "no agents" in amac("compile", code=1)
