@@ -650,8 +650,24 @@ def test_what_an_agent_may_do_is_on_screen_and_can_be_searched(show):
         assert line in of_a
     assert of_helper.startswith("a/reader")
     assert "Never .env" in of_helper
-    assert "Runs\nNothing: it has no tool for this." in of_b
+    assert "Runs\nNo command: it has no tool for this." in of_b
     page.fill("#search", '"git push"')
     assert agents_shown(page) == ["a"]
     assert "Runs\nNever git push" in page.inner_text("#detail")
     assert not re.search(r"\b(Pi|cap|subagente)\b", page.inner_text("body"))
+
+
+def test_a_test_of_a_command_shows_what_it_expects_and_whether_it_passes(show):
+    use_example("everyday")
+    edit("amac.yaml", "\ntests:\n", "\ntests:\n  - {agent: coder, read: .env, is: allowed}\n")
+    text = " ".join(show(code=1).inner_text("body").split())
+    assert "✗ fails coder amac.yaml:19 It gets allowed for read: .env." in text
+    assert "✓ passes coder amac.yaml:20 It gets refused for run: git -C . push." in text
+
+
+def test_with_no_host_the_page_does_not_say_that_an_agent_runs_nothing(show):
+    policy("roles: {r: {}}\nagents: {a: {role: r, runtime: mcp}}")
+    amac("compile")
+    text = show().inner_text("#abilities article")
+    assert "Runs\nWith no host, its host's own tools are not known." in text
+    assert "no tool for this" not in text

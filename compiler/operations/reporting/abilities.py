@@ -34,6 +34,7 @@ _TOPICS: dict[str, tuple[str, dict[BoundaryKey, str]]] = {
     ),
     "Fetches": (WEB, {"web": "Only from {}"}),
 }
+_NONE = {SHELL: "No command", READ: "No file", WRITE: "No file", WEB: "No URL"}
 _GRANTS = ("commands.allow", "commands.trusted")
 
 
@@ -51,10 +52,12 @@ def abilities_of(peers: Peers, graph: Graph) -> dict[str, list[Line]]:
     topics = {}
     for topic, (kind, wordings) in _TOPICS.items():
         means = _means(kind, peers, graph)
+        topics[topic] = [Line(f"With {means}.")] if means else []
+        if peers.surface.has_unknown_host:
+            topics[topic].append(Line("With no `host`, its host's own tools are not known."))
         if not means:
-            topics[topic] = [Line("Nothing: it has no tool for this.")]
+            topics[topic] = topics[topic] or [Line(f"{_NONE[kind]}: it has no tool for this.")]
             continue
-        topics[topic] = [Line(f"With {means}.")]
         for key, wording in wordings.items():
             under_key = [each for each in stated if each.boundary.key == key]
             topics[topic] += _statement_lines(under_key, wording)
@@ -120,7 +123,9 @@ def _the_rest(kind: str, stated: list[Stated], peers: Peers, graph: Graph) -> It
         yield Line(f"Commands that only read run with nobody asked. Any other {fate}.")
     if kind == WRITE and any(each.boundary.key == "files.write" for each in stated):
         for host, places in writable_in_sandboxes(peers, graph).items():
-            if places:
+            if "./" in places:
+                yield Line(f"On {host}, a program may also write the agent's whole folder")
+            if places := [each for each in places if each != "./"]:
                 yield Line(f"On {host}, a program may also write {listing(places)}")
 
 

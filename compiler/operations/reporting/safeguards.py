@@ -67,6 +67,9 @@ def _test(test: TestSpec, findings: Sequence[Finding]) -> Safeguard:
             f"gets {quote(call.verdict.text)} for {quote(call.tool.text)} with {arguments}"
         )
         words += [call.tool, call.verdict]
+    if attempt := test.attempt:
+        expectations.append(attempt.words)
+        words.append(attempt.verdict)
     failing = {finding.at for finding in findings if finding.rule == ids.POLICY_TEST}
     return Safeguard(
         kind="test",
