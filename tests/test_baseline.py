@@ -244,3 +244,14 @@ def test_a_plain_name_is_about_the_hosts_tools_of_that_kind(safeguard, own, lack
     baseline(safeguard)
     repository("billing", own)
     assert weakened() == lacks
+
+
+def test_a_rule_does_not_hold_beside_an_open_door_or_an_unknown_host():
+    baseline("cap: 8", "rules: [{name: steering, no_flow: {from: fetch, to: git_commit}}]\n")
+    repository("billing", "allow: [git_commit], deny: [host/shell], trusted: [host/web]")
+    assert weakened() == ["steering"]
+    baseline("cap: 8", "rules: [{name: no shell, reach: host/shell, only: []}]\n")
+    repository("shop", "allow: [git_log]", host=None)
+    assert weakened("shop") == ["no shell"]
+    baseline("deny: [bash]")
+    assert weakened("shop") == ["bash"]

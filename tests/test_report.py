@@ -671,3 +671,11 @@ def test_with_no_host_the_page_does_not_say_that_an_agent_runs_nothing(show):
     text = show().inner_text("#abilities article")
     assert "Runs\nWith no host, its host's own tools are not known." in text
     assert "no tool for this" not in text
+
+
+def test_a_rule_that_cannot_be_known_is_not_shown_to_hold(show):
+    rule = "rules: [{name: no shell, reach: host/shell, only: []}]"
+    policy(f"roles: {{r: {{}}}}\nagents: {{a: {{role: r, runtime: mcp}}}}\n{rule}")
+    text = " ".join(show(code=1).inner_text("body").split())
+    assert "✗ does not hold no shell" in text
+    assert "✓ holds The policy's own rules" not in text

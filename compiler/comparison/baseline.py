@@ -90,9 +90,14 @@ def _of_plain_names(was: Role, peers: Peers, reach: Names) -> Iterator[Shortfall
     for name, kind in {**KIND_BY_PLAIN_NAME, BASH: SHELL}.items():
         ask = None if kind in peers.surface.asked else was.asks.get(name)
         statement = was.denies.get(name) or ask
-        if statement and kind in reach - statement.tools:
-            message = _not_held(f"{statement.key}: {statement.selector}")
-            yield Shortfall(statement.selector, f"{message}: it has {quote(kind)}", statement.at)
+        if statement is None or kind in statement.tools:
+            continue
+        words = f"{statement.key}: {statement.selector}"
+        if peers.surface.has_unknown_host:
+            yield Shortfall(statement.selector, _no_host(words), statement.at)
+        elif kind in reach:
+            message = f"{_not_held(words)}: it has {quote(kind)}"
+            yield Shortfall(statement.selector, message, statement.at)
 
 
 def _can_go_against(statement: Boundary, peers: Peers, reach: Names, tools: ToolMatch) -> bool:

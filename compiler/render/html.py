@@ -119,6 +119,8 @@ def _checks(report: Report) -> list[_Check]:
     if all(other == first for other in others):
         titles.update(first)
     broken = {finding.rule for finding in report.result.findings}
+    if any(finding.policy_rule for finding in report.result.findings):
+        broken.add(ids.POLICY_RULE)
     surfaces = [row.peers.surface for row in report.rows]
     if not any(surface.capped for surface in surfaces) and ids.CAP not in broken:
         del titles[ids.CAP]

@@ -23,10 +23,10 @@ _Blame = Callable[[str, str], Finding]
 def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
     for rule in peers.rules:
         findings = list(_broken(rule, peers, graph))
+        if not findings and peers.surface.has_unknown_host:
+            findings += _cannot_know(rule)
         for finding in findings:
             yield replace(finding, policy_rule=rule.name)
-        if not findings and peers.surface.has_unknown_host:
-            yield from _cannot_know(rule)
 
 
 def _broken(rule: Rule, peers: Peers, graph: Graph) -> Iterator[Finding]:
