@@ -209,3 +209,24 @@ def test_letting_more_follow_a_command_is_new_access(committed):
     assert "newly allowed: `mkdir`" in amac("diff", "--no-weakening", code=1)
     edit("amac.yaml", "curl", "curl $")
     assert "only a grant can" in amac("compile", code=1)
+
+
+def test_a_host_with_no_sandbox_is_new_access(committed):
+    edit("amac.yaml", "host: claude-code", "host: [claude-code, copilot]")
+    amac("compile")
+    report = amac_json("diff", "--no-new-access", code=1)
+    assert "no longer sealed: `files.hidden: .env`" in " ".join(agent(report, "coder")["notes"])
+    commit()
+    amac("diff", "HEAD..HEAD~", "--no-new-access")
+
+
+def test_a_rollback_keeps_the_caches_of_its_own_commands(committed):
+    edit("amac.yaml", "[pytest, ruff]", "[pytest, ruff, npm test]")
+    amac("compile")
+    commit()
+    edit("amac.yaml", "npm test]", "npm test, cargo test]")
+    amac("compile")
+    commit()
+    git("checkout", "HEAD~", "--", "artifacts/coder")
+    amac("apply")
+    assert "warning[rolled-back]" in amac("check")

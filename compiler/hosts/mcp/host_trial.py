@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from ...model.boundaries import Hook
+from ...model.boundaries import Hook, Sandbox
 from ...model.catalog import Toolbox
 from ...model.findings import BadInput
 from ...model.permissions import Permissions
 from ...model.roles import Agent
 from ...model.setting import Setting
 from ...model.words import quote
+from ...policy.keys.commands import caches
 from ..guard_parse import GuardText
 from .coding_hosts import guard_command, host_named, hosts_of, settings_for_every_kind
 from .disks import PlannedDisk
@@ -79,4 +80,7 @@ def _possible_settings(
     yield from settings_for_every_kind(host, "ask")
     yield from host.write(wanted).settings
     if guard and wanted.hook:
-        yield from host.write(replace(wanted, boundaries=guard.rules.boundaries)).settings
+        own = replace(wanted, boundaries=guard.rules.boundaries)
+        sandbox = Sandbox(also_writable=caches(own.boundaries, toolbox))
+        yield from host.write(own).settings
+        yield from host.write(replace(own, sandbox=sandbox)).settings

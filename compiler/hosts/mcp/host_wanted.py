@@ -34,7 +34,7 @@ def wanted_on(host: str, agent: Agent, toolbox: Toolbox) -> Permissions:
         boundaries=(*role.boundaries, own),
         helpers={name: _of_helper(each, role, toolbox) for name, each in agent.helpers.items()},
         hook=Hook(guard_command(host)),
-        sandbox=Sandbox(also_writable=caches(role, toolbox)) if runs_programs else None,
+        sandbox=Sandbox(also_writable=caches(role.boundaries, toolbox)) if runs_programs else None,
     )
 
 

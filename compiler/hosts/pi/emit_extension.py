@@ -59,5 +59,5 @@ def _binding(role: Role, toolbox: Toolbox, spell: Callable[[str], str]) -> dict[
     if not is_confined:
         return {"guarded": sorted(guarded), "tools": tools}
     guarded.update(_READERS, _WRITERS, _ON_THE_WEB)
-    sandbox = {"caches": caches(role, toolbox)}
+    sandbox = {"caches": caches(role.boundaries, toolbox)}
     return {"guarded": sorted(guarded), "tools": tools, "sandbox": sandbox}

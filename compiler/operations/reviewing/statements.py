@@ -55,7 +55,7 @@ def writable_in_sandboxes(peers: Peers, graph: Graph) -> dict[str, list[str]]:
             # A sandbox that cannot seal `files.write` leaves the whole body open.
             places = patterns_under("files.write", host.sealed)
             if not places:
-                its_caches = caches(agent.role, graph.toolbox)
+                its_caches = caches(agent.role.boundaries, graph.toolbox)
                 places = ["./", *(each for each in its_caches if each.startswith(("~/", "//")))]
             writable = Boundary("files.write", tuple(places))
             found[host.host] = sorted(

@@ -122,10 +122,10 @@ def _misspelt(pattern: Word, words: list[str], table: CommandTable) -> Finding |
 COMMANDS = Commands()
 
 
-def caches(role: Role, toolbox: Toolbox) -> tuple[str, ...]:
+def caches(boundaries: Iterable[Boundary], toolbox: Toolbox) -> tuple[str, ...]:
     """The folders that the programs which a role lists need to write, as patterns."""
     table, folders = command_table(toolbox), set()
-    for key, texts in role.boundaries:
+    for key, texts in boundaries:
         for text in texts if key in _MAY_RUN else ():
             programs = table.rule(text)["names"][0]
             for name, entry in table.commands.items():
