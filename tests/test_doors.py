@@ -402,3 +402,29 @@ def test_a_refused_call_must_be_refused_by_what_it_tests(allow, arguments, passe
     test = {"agent": "a", "call": "fs_read", "with": arguments, "is": "refused"}
     one_agent(limited(allow, NO_SECRETS), tests=[test])
     assert rules(amac_json("compile", code=None)) == (set() if passes else {"policy-test"})
+
+
+IN_NOTES = "limits: [{tools: cb_vault_write, arguments: path, starts_with: Notes/}]"
+
+
+@pytest.mark.parametrize(
+    ("role", "door"),
+    [
+        (f"allow: [bash, cb_vault_write], {IN_NOTES}", "`trusted: [bash, bg_run]`"),
+        ("allow: [bash, cb_vault_write], ask: [cb_vault_write]", "add `web: []`"),
+        ("allow: [write, edit], ask: [write]", "`trusted: [edit]`"),
+        ("allow: [write, bash], ask: [write]", "`trusted: [bash, bg_run]`"),
+        (f"allow: [bash, cb_vault_write], {IN_NOTES}, web: []", None),
+        (f"allow: [bash, cb_vault_write], {IN_NOTES}, ask: [bash]", None),
+        (f"allow: [bash, cb_vault_write], {IN_NOTES}, commands: {{}}", None),
+        (f"allow: [bash, cb_vault_write], {IN_NOTES}, trusted: [bash, bg_run]", None),
+        ("allow: [write, edit], ask: [write, edit]", None),
+    ],
+)
+def test_on_pi_the_agents_own_tools_are_doors(team, role, door):
+    roles = f"roles: {{r: {{extends: subagente, {role}}}}}"
+    write("amac.yaml", f"version: 1\n{roles}\nagents: {{demo-author: r}}")
+    report = amac_json("compile", code=1 if door else 0)
+    if door:
+        [error] = errors(report)
+        assert error["rule"] == "limit-bypass" and door in error["help"]

@@ -33,6 +33,9 @@ class RuntimeFacts:
     # Whether it reads the artifact where that lies, and not a copy in the body.
     reads_artifact: bool = False
 
+    # Whether a program outside the sandbox has what it takes to call the agent's servers itself.
+    shell_has_keys: bool = False
+
     # The keys that its agents may have in the policy, beside `role` and `runtime`.
     settings: Collection[str] = ("body",)
     # Whether only a team file can give it agents.

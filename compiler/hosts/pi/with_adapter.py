@@ -24,6 +24,7 @@ ADAPTER_FACTS = RuntimeFacts(
     required_files=(ALLOWLIST, HERRAMIENTAS),
     # These are read again at each prompt or call.
     reread_files=(HERRAMIENTAS, GUARD, MACHINE),
+    shell_has_keys=True,
     settings=("body", "helper", "mode"),
     own_tools=frozenset([PI.codemode, ADAPTER.activator]),
     messengers=dict.fromkeys(LAUNCHER.messengers, ADAPTER.catalog),

@@ -95,6 +95,15 @@ class DoorFinder:
         trusted = self._toolbox.with_aliases(TRUSTED.of(peers.role))
         return peers.surface.held - peers.surface.asked - trusted
 
+    def shells_with_keys(self, peers: Peers) -> Names:
+        """The shells in which a program can call the agents' servers, past every condition."""
+        guard = peers.surface.guard
+        is_sealed = guard is not None and any(host.sandbox for host in guard.hosts)
+        runs_programs = host_tools.WEB in self._graph.shell_work(peers)
+        if is_sealed or not (peers.runtime.shell_has_keys and runs_programs):
+            return frozenset()
+        return self.unguarded(peers) & self._toolbox.covers[host_tools.SHELL]
+
     def open_doors(self, peers: Peers, protected: Mapping[Protected, Names]) -> OpenDoors:
         """`protected` has the tools that the safeguard itself is on, by what it protects in them."""
         unguarded = self.unguarded(peers)

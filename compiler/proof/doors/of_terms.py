@@ -8,7 +8,7 @@ from functools import cache
 from ...model import ids
 from ...model.catalog import Tool
 from ...model.findings import Finding
-from ...model.host_tools import HOST_TOOLS
+from ...model.host_tools import HOST_TOOLS, KIND_BY_PLAIN_NAME
 from ...model.limits import ABOUT_PATHS, Limit, is_declared
 from ...model.roles import LimitStatement, Statement
 from ...model.surface import Names
@@ -36,11 +36,23 @@ def check(peers: Peers, graph: Graph) -> Iterator[Finding]:
             *protected.values()
         ):
             del doors[tool]
-        if doors:
-            yield _finding(limit, doors, peers, graph)
+        yield from _findings(limit, doors, peers, graph)
     for ask in dict.fromkeys(role.asks.values()):
-        if doors := _doors_round(ask, peers, graph):
-            yield _finding(ask, doors, peers, graph)
+        yield from _findings(ask, _doors_round(ask, peers, graph), peers, graph)
+
+
+def _findings(
+    statement: LimitStatement | Statement, doors: OpenDoors, peers: Peers, graph: Graph
+) -> Iterator[Finding]:
+    """Adds to the doors any shell that can call the statement's server with the agents' key."""
+    shells = graph.once(DoorFinder).shells_with_keys(peers)
+    on_servers = (access.tool for access in peers.surface.accesses if access.on_server)
+    if shells and not statement.tools.isdisjoint(on_servers):
+        finding = _finding(statement, dict.fromkeys(shells, frozenset()) | doors, peers, graph)
+        sandbox = "a program can use its key: add `web: []`, which puts programs in a sandbox"
+        yield replace(finding, help=f"{sandbox}; or {finding.help}")
+    elif doors:
+        yield _finding(statement, doors, peers, graph)
 
 
 def doors_round_asks(peers: Peers, graph: Graph) -> Names:
@@ -117,8 +129,8 @@ class _Protection:
         return _grouped((self._by_ask(name), name) for name in statement.tools)
 
     def _by_ask(self, name: str) -> Protected:
-        if name in HOST_EFFECTS:
-            return Protected("files", effect=HOST_EFFECTS[name])
+        if effect := HOST_EFFECTS.get(KIND_BY_PLAIN_NAME.get(name, name)):
+            return Protected("files", effect=effect)
         tool = self._tools.get(name)
         if tool and tool.paths:
             return Protected("files", tool.catalog, mildest_effect(tool))
