@@ -208,3 +208,21 @@ def test_on_pi_audit_says_if_an_expired_grant_stays(adopted, monkeypatch):
     assert not says_so()
     Path("base/scout/.pi/extensions/amac.js").unlink()
     assert says_so()
+
+
+def test_a_call_of_a_tool_that_the_guard_judges_is_asked_about_by_its_act(team):
+    role = "{extends: subagente, allow: [write], files: {write: [notes/]}}"
+    test = "{agent: demo-author, call: write, with: {path: x}, is: allowed}"
+    policy(f"roles: {{r: {role}}}\nagents: {{demo-author: r}}\ntests: [{test}]")
+    [error] = errors(amac_json("compile", code=1))
+    assert error["help"] == "write `write:` in place of `call` and `with`"
+    assert "use `--write`" in amac("explain", "demo-author", "write", "--with", "path=x", code=2)
+
+
+def test_a_command_is_not_refused_for_an_agent_that_can_spawn_a_shell(team):
+    test = "{agent: demo, run: git push, is: refused}"
+    text = "roles: {r: {extends: lider, allow: [%s]}}\nagents: {demo: r}\ntests: [%s]"
+    policy(text % ("ls", test))
+    amac("compile")
+    policy(text % ("subagent", test))
+    assert rules(amac_json("compile", code=1)) == {"policy-test"}

@@ -47,8 +47,20 @@ def ruling(act: Act, peers: Peers, graph: Graph) -> Ruling | None:
     return _with_line(strictest([_guards_answer(act, body, peers, graph), by_best_tool]), peers)
 
 
+def act_instead(tool: str, peers: Peers, graph: Graph) -> str | None:
+    """The word, such as `write`, by which to ask about a host's own tool that the guard judges."""
+    if peers.role.boundaries:
+        for does, kind in _KINDS.items():
+            if tool in graph.toolbox.covers[kind]:
+                return does
+    return None
+
+
 def _tools_for(kind: str, peers: Peers, graph: Graph) -> Names:
-    """The host's tools of a kind and the servers' that are marked for it, or else a shell."""
+    """The host's tools of a kind and the servers' that are marked for it.
+
+    With none, it is a shell, or else any tool that leads to one of those, such as `subagent`.
+    """
     held, toolbox = peers.surface.callable_tools, graph.toolbox
     tools = set(held & toolbox.covers[kind])
     for tool in filter(None, map(toolbox.tools.get, held)):
@@ -60,8 +72,8 @@ def _tools_for(kind: str, peers: Peers, graph: Graph) -> Names:
         if tool.on_server and takes_it.get(kind):
             tools.add(tool.name)
     if not tools and kind in peers.surface.shell_work:
-        return held & toolbox.covers[SHELL]
-    return frozenset(tools)
+        tools.update(held & toolbox.covers[SHELL])
+    return frozenset(tools) or graph.holders(peers, toolbox.covers[kind])
 
 
 def _terms_answer(name: str, act: Act, peers: Peers, graph: Graph) -> Answer:

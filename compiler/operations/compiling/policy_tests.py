@@ -97,7 +97,13 @@ def _call(call: Call, agent: Agent, peers: Peers, graph: Graph) -> Iterator[Find
         return
     # Imported here, since most policies test no call and `check` must start quickly.
     from ...enforce.verdict import verdict
+    from ..acts import act_instead
 
+    if call.arguments and (does := act_instead(call.tool.text, peers, graph)):
+        message = f"has a verdict for {quote(call.tool.text)}, which `with` cannot test"
+        advice = f"write `{does}:` in place of `call` and `with`"
+        yield Finding(rule=ids.POLICY_TEST, message=message, at=call.tool.at, help=advice)
+        return
     found = verdict(peers.surface, call.tool.text, call.arguments, graph.root, graph.toolbox)
     arguments = quote(json.dumps(call.arguments, ensure_ascii=False))
     expected = f"gets {quote(call.verdict.text)} for {quote(call.tool.text)} with {arguments}"

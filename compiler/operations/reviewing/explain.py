@@ -17,7 +17,7 @@ from ...model.words import listing, nearest, quote
 from ...proof.graph import Graph
 from ...proof.status import CALLABLE, ToolStatus, exposures, status_of
 from ...proof.subjects import Peers
-from ..acts import Ruling, ruling
+from ..acts import Ruling, act_instead, ruling
 from ..compiling.build import Build
 from ..compiling.compile import surviving_rollbacks
 from ..project import AnyPath, Project, open_project
@@ -69,7 +69,7 @@ def explain(
     found = Explanation(result=result, tools=tools)
     found.exceptions = [each for each in project.policy.exceptions if each.agent.text in tools]
     if agent and tool and asked and arguments is not None:
-        found.verdict = _verdict(project, graph.named[agent], _one_tool(tool, asked), arguments)
+        found.verdict = _verdict(graph, graph.named[agent], _one_tool(tool, asked), arguments)
     if agent and act:
         its_ruling = ruling(act, graph.named[agent], graph)
         if its_ruling is None:
@@ -97,8 +97,10 @@ def _one_tool(selector: str, matched: frozenset[str]) -> str:
     return min(matched)
 
 
-def _verdict(project: Project, peers: Peers, tool: str, arguments: Mapping[str, Any]) -> Verdict:
-    return verdict(peers.surface, tool, arguments, project.paths.out.parent, project.toolbox)
+def _verdict(graph: Graph, peers: Peers, tool: str, arguments: Mapping[str, Any]) -> Verdict:
+    if arguments and (does := act_instead(tool, peers, graph)):
+        raise CannotRun(f"`--with` cannot judge a call of {quote(tool)}", f"use `--{does}`")
+    return verdict(peers.surface, tool, arguments, graph.root, graph.toolbox)
 
 
 def who_can(
