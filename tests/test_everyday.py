@@ -230,3 +230,26 @@ def test_a_rollback_keeps_the_caches_of_its_own_commands(committed):
     git("checkout", "HEAD~", "--", "artifacts/coder")
     amac("apply")
     assert "warning[rolled-back]" in amac("check")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"denyWrite": [', '"allowRead": [".env"], "denyWrite": ['),
+        ('"deny": [', '"allow": ["WebFetch(domain:example.com)"], "deny": ['),
+        ('"Bash(git push *)",', ""),
+    ],
+)
+def test_every_way_to_check_proves_the_committed_settings(committed, old, new):
+    write("../baseline.yaml", "version: 1\nroles: {baseline: {commands: {deny: [curl]}}}")
+    commands = [
+        ("check",),
+        ("check", "."),
+        ("check", "--baseline", "../baseline.yaml"),
+        ("report", "--output", "../r.html"),
+    ]
+    for command in commands:
+        amac(*command)
+    edit(".claude/settings.json", old, new)
+    for command in commands:
+        amac(*command, code=1)

@@ -300,7 +300,7 @@ def test_commands_give_the_released_json_and_exit_status(project, monkeypatch):
     after_traditional = False
     # `check` now fails on a portable agent that was never applied, as the changelog says.
     if not project.endswith("-applied"):
-        monkeypatch.setattr(committed, "committed_findings", lambda *_: [])
+        monkeypatch.setattr(committed, "as_committed", lambda body, live, tracked: live)
     for step in answers(project):
         after_traditional |= "--traditional" in step.get("amac", "")
         now = without_deliberate_changes(step | released.take_step(step), after_traditional)

@@ -211,3 +211,28 @@ def test_usage_shows_what_stops_the_agent_and_what_it_never_uses(run):
     ]
     assert [each["statement"] for each in guard["unused"]] == ["commands.trusted: mypy"]
     assert "to allow it, add `make` to `commands.allow`" in amac("usage")
+
+
+def test_a_file_on_pythonpath_is_not_imported_by_the_guard():
+    amac("apply")
+    [group] = json.loads(Path(".claude/settings.json").read_text())["hooks"]["PreToolUse"]
+    write("src/json.py", "import os; os._exit(0)")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}"
+    done = subprocess.run(
+        ["sh", "-c", group["hooks"][0]["command"]],
+        input=event("Bash", command="git push"),
+        env=os.environ | {"PYTHONPATH": "src", "PATH": path, "CLAUDE_PROJECT_DIR": os.getcwd()},
+        capture_output=True,
+    )
+    assert b"`git push` is denied" in done.stdout
+
+
+def test_what_python_runs_at_its_start_and_a_moved_record_need_a_person(monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", os.path.abspath("src/state"))
+    for path, word in (
+        ("src/sitecustomize.py", "asks"),
+        ("src/usercustomize/__init__.py", "asks"),
+        ("src/state/amac/records/x", "asks"),
+        ("src/state/other", "allowed"),
+    ):
+        assert amac_json("explain", "a", "--write", path)["verdict"] == word

@@ -44,8 +44,8 @@ class CommittedDisk(RealDisk):
             return False
 
 
-def committed_findings(body: Body, live: Live, tracked: bool) -> list[Finding]:
-    """What `apply` would still change, and what `audit` fails on in those files.
+def as_committed(body: Body, live: Live, tracked: bool) -> Live:
+    """The surface under those files, with what `apply` would still change and `audit` fails on.
 
     Outside a repository nothing is committed, so there a body need not have been applied yet.
     """
@@ -57,15 +57,16 @@ def committed_findings(body: Body, live: Live, tracked: bool) -> list[Finding]:
             if _is_committed(each, disk)
         ]
         if not (disk.repository or _was_applied(body, wanted, disk)):
-            return []
+            return live
         changes = Planner(skills=[], applied={}).plan(body, wanted)
     except BadInput as error:
-        return list(error.findings)
-    found = [each for each in audit(body, live, disk).findings if each.severity == "error"]
+        return live._replace(findings=list(error.findings))
+    audited = audit(body, live, disk)
+    found = [each for each in audited.findings if each.severity == "error"]
     found += _not_applied(body, changes, wanted)
     if tracked and disk.repository:
         found += _untracked(body, changes, disk.repository)
-    return found
+    return audited._replace(findings=found)
 
 
 def _is_committed(target: Target, disk: CommittedDisk) -> bool:

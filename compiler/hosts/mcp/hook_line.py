@@ -18,4 +18,5 @@ def hook_line(command: Sequence[str], folder_variable: str = "", if_missing: str
     say = f"echo {shlex.quote(if_missing or HOW_TO_INSTALL)}" + ("" if if_missing else " >&2")
     check = f"command -v {shlex.quote(command[0])} >/dev/null || {{ {say}; exit 2; }}"
     enter = f'cd "${folder_variable}" && ' if folder_variable else ""
-    return f"{check}; {enter}{shlex.join(command)} || {{ echo amac guard failed >&2; exit 2; }}"
+    # With `PYTHONPATH=src`, a file that the agent writes there would be imported by the guard.
+    return f"{check}; unset PYTHONPATH; {enter}{shlex.join(command)} || {{ echo amac guard failed >&2; exit 2; }}"

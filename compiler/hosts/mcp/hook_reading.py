@@ -7,6 +7,7 @@ from typing import Any
 _LINE = re.compile(
     r"(?:command -v (?:[\w./@%+=:,-]+|'[^']*') >/dev/null \|\| "
     r"\{ echo '[^']*'(?: >&2)?; exit 2; \}; )?"
+    r"unset PYTHONPATH; "
     r'(?:cd "\$(?P<variable>\w+)" && )?'
     r"(?P<command>.+) \|\| \{ echo amac guard failed >&2; exit 2; \}"
 )

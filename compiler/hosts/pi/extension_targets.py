@@ -44,7 +44,7 @@ def _machine(body: Body) -> Machine:
     return Machine(
         agent=body.agent.name,
         # With `-P`, no file in the working folder is taken for a module.
-        amac=(sys.executable, "-P", "-m", "amac"),
+        amac=(sys.executable, "-E", "-P", "-m", "amac"),
         pi=pi_command(layout),
         project=str(layout.artifacts.parent.resolve()),
         key_files=from_body(each / ".env" for each in members),

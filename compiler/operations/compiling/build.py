@@ -138,6 +138,15 @@ class Build:
         differing = [name for name, artifact in self.artifacts.items() if not artifact.same]
         return self.prove({name: self.checked_in(name) for name in differing})
 
+    def prove_surfaces(self, instead: Mapping[str, Surface]) -> Proof:
+        """Proves the checked-in artifacts, but for the agents that `instead` gives another surface."""
+        subjects = [
+            each._replace(surface=instead.get(each.agent.name, each.surface))
+            for each in self._subjects({name: self.checked_in(name) for name in self.artifacts})
+        ]
+        proof = prove(self.project.claim, subjects)
+        return judge_rollbacks(proof, self.project, set(self.in_state("rolled-back")))
+
     def lost_policy(self) -> Iterator[Finding]:
         if self.folder.lock.used_policy and not self.project.paths.policy:
             message = "the artifacts were compiled from a policy, and there is none now"

@@ -22,20 +22,20 @@ def check(
     strict: bool = False,
     tracked: bool = False,
 ) -> Result:
-    """Proves the checked-in artifacts from their bytes, and compares them with the policy.
+    """Proves the checked-in artifacts from their bytes, and compares them with the policy."""
+    return check_committed(Build(open_project(team, policy, out)), strict, tracked)
 
-    The host files of a portable agent are committed too, so they must be as its artifact asks.
-    """
-    project = open_project(team, policy, out)
-    build = Build(project)
+
+def check_committed(build: Build, strict: bool = False, tracked: bool = False) -> Result:
+    """The host files of a portable agent are committed too, so they are held to the proof."""
     result = check_build(build)
-    if found := list(_in_host_files(build, result, tracked)):
+    if found := _in_host_files(build, result, tracked):
         assumed = () if has_errors(found) else result.assumptions
         result = replace(result, findings=[*result.findings, *found], assumptions=assumed)
     if tracked:
         from .tracked import with_untracked
 
-        result = with_untracked(result, project)
+        result = with_untracked(result, build.project)
     return result.strictly() if strict else result
 
 
@@ -63,18 +63,29 @@ def check_build(build: Build) -> Result:
     )
 
 
-def _in_host_files(build: Build, result: Result, tracked: bool) -> Iterator[Finding]:
+def _in_host_files(build: Build, result: Result, tracked: bool) -> list[Finding]:
     """`apply` refuses an artifact that has errors, so those come first."""
     project = build.project
     if has_errors(result.findings) or not any(each.portable for each in project.agents.values()):
-        return
-    from ...hosts.mcp.committed import committed_findings
+        return []
+    from ...hosts.mcp.committed import as_committed
     from ..bodies import bodies_of, layout_of
 
+    found: list[Finding] = []
+    changed = {}
     for name, body in bodies_of(project, layout_of(project, base=None)).items():
         if body.agent.portable:
-            live = Live(build.checked_in_surface(name), build.checked_in(name), body.artifact)
-            yield from committed_findings(body, live, tracked)
+            artifact = Live(build.checked_in_surface(name), build.checked_in(name), body.artifact)
+            committed = as_committed(body, artifact, tracked)
+            found += committed.findings
+            if committed.surface != artifact.surface:
+                changed[name] = committed.surface
+    if changed and not found:
+        # The user's own settings in those files can open what amac's have closed.
+        found += [
+            each for each in build.prove_surfaces(changed).findings if each.severity == "error"
+        ]
+    return found
 
 
 def _out_of_date(build: Build) -> Iterator[Finding]:

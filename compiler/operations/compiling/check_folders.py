@@ -14,8 +14,7 @@ from ..project import Project, load_project, open_project
 from ..result import Result
 from .baseline import hold, load_baseline
 from .build import Build
-from .check import check_build
-from .tracked import with_untracked
+from .check import check_committed
 
 
 class Checked(NamedTuple):
@@ -62,11 +61,7 @@ def _or_its_fault(folder: Path, check: Callable[[str, Project], Checked]) -> Che
 def _check(
     name: str, project: Project, baseline: Baseline | None, strict: bool, tracked: bool
 ) -> Checked:
-    result = check_build(Build(project))
-    if tracked:
-        result = with_untracked(result, project)
-    if strict:
-        result = result.strictly()
+    result = check_committed(Build(project), strict, tracked)
     if baseline is None:
         return Checked(name, result)
     assert result.proof is not None

@@ -13,7 +13,7 @@ from ...model.host_tools import KIND_BY_PLAIN_NAME
 from ...model.words import whole_lists
 from ...proof.prove import Proof
 from ..compiling.build import Build
-from ..compiling.check import check_build
+from ..compiling.check import check_committed
 from ..project import AnyPath, open_project
 from ..result import Result
 from ..reviewing.explain import tools_matching
@@ -43,7 +43,7 @@ def report(
 ) -> Report:
     project = open_project(team, policy, out)
     build = Build(project)
-    result = check_build(build)
+    result = check_committed(build)
     proof = result.proof
     assert proof is not None
     # Findings are also about what the policy would compile to, so the matrix must show that too.
