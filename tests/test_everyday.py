@@ -241,6 +241,7 @@ def test_a_rollback_keeps_the_caches_of_its_own_commands(committed):
     ],
 )
 def test_every_way_to_check_proves_the_committed_settings(committed, old, new):
+    amac("apply")
     write("../baseline.yaml", "version: 1\nroles: {baseline: {commands: {deny: [curl]}}}")
     commands = [
         ("check",),

@@ -71,9 +71,10 @@ class Repository:
         announced = self._listed("diff-files", "-z", "--name-only", "--diff-filter=A")
         return self.indexed_files() - announced
 
-    def untracked_files(self) -> set[Path]:
-        """Those that it ignores too."""
-        return self._listed("ls-files", "-z", "--others")
+    def untracked_names(self) -> list[str]:
+        """Those that it ignores too. They are text, since there can be very many."""
+        names = os.fsdecode(self.output("ls-files", "-z", "--others")).split("\0")
+        return [f"{self.folder}/{name}" for name in names if name]
 
     def once_committed(self, files: Iterable[Path]) -> list[Path]:
         """The files that some commit has under their names, with the content that they have now."""

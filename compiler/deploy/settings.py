@@ -155,7 +155,7 @@ def is_successor(wanted: Setting, earlier: Setting) -> bool:
     """Whether it is the same value or item again, or the same entry with whatever fields."""
     if (wanted.key, wanted.kind) != (earlier.key, earlier.kind) or wanted.value is None:
         return False
-    return wanted.kind == "entry" or canonical(wanted.value) == canonical(earlier.value)
+    return wanted.kind == "entry" or wanted.text == earlier.text
 
 
 def _with_fields(entry: Any, fields: dict[str, Any]) -> dict[str, Any]:
@@ -175,8 +175,12 @@ def _at(document: Any, key: Key) -> Any:
 def _holds(document: Any, setting: Setting) -> bool:
     present = _at(document, setting.key)
     if setting.kind == "item":
-        return isinstance(present, list) and canonical(setting.value) in map(canonical, present)
-    return canonical(present) == canonical(setting.value)
+        return isinstance(present, list) and any(_is_same(each, setting) for each in present)
+    return _is_same(present, setting)
+
+
+def _is_same(value: Any, setting: Setting) -> bool:
+    return value == setting.value if isinstance(value, str) else canonical(value) == setting.text
 
 
 def _wrong_shape(what: str, shape: str, file: str) -> BadInput:

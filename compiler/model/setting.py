@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 # Nested keys, from the outermost.
@@ -25,13 +26,19 @@ class Setting:
     kind: Literal["value", "item", "entry"] = "value"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Setting) and self._identity() == other._identity()
+        return isinstance(other, Setting) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(self._identity)
 
+    @property
     def _identity(self) -> tuple[str, Key, str, str]:
-        return self.file, self.key, canonical(self.value), self.kind
+        return self.file, self.key, self.text, self.kind
+
+    @cached_property
+    def text(self) -> str:
+        """The value, to compare by."""
+        return canonical(self.value)
 
 
 def canonical(value: Any) -> str:

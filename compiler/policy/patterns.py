@@ -1,6 +1,7 @@
 """The paths of a role's `files`, as regular expressions that the guard can use at once."""
 
 import re
+from functools import lru_cache
 
 from ..enforce.files import Pattern
 
@@ -9,6 +10,7 @@ SYSTEM_FOLDERS = ("Users", "etc", "home", "mnt", "opt", "root", "tmp", "usr", "v
 _ROOTS = {"~/": "~", "//": "/"}
 
 
+@lru_cache(maxsize=4096)
 def path_pattern(text: str) -> Pattern:
     """Raises ValueError for what is no `.gitignore` pattern, or one that takes paths out again."""
     from pathspec import GitIgnoreSpec

@@ -123,7 +123,8 @@ def _tools_on(settings: Sequence[Config]) -> dict[str, list[str]]:
 
 
 def _is_covered(tool: str, rules: Sequence[str]) -> bool:
-    return tool in rules or any(matches(rule, tool.partition("(")[0]) for rule in rules)
+    name = tool.partition("(")[0]
+    return tool in rules or any(matches(rule, name) for rule in rules if "(" not in rule)
 
 
 def _server_rules(

@@ -14,7 +14,7 @@ from ...model.roles import Agent, Role
 from ...model.surface import Access, Files, Surface
 from ..guard_parse import GuardText
 from ..guard_read import read_guard, under_rules, with_subagents
-from .coding_hosts import hosts_of
+from .coding_hosts import guard_command, hosts_of
 from .facts import HOSTS
 from .helper_surface import helper_surface
 from .host_settings import is_own_hook
@@ -44,11 +44,15 @@ def as_installed(
 ) -> Surface:
     """The surface under the permissions that the hosts' files in a body give."""
     text, _ = read_guard(files, body.agent, body.toolbox)
-    own = {
-        name: each if each.hook and is_own_hook(each.hook, body, name) else replace(each, hook=None)
-        for name, each in by_host.items()
-    }
+    own = {name: _with_only_its_own_hook(each, body, name) for name, each in by_host.items()}
     return _on_hosts(surface, body.agent, text, body.toolbox, own)
+
+
+def _with_only_its_own_hook(found: Permissions, body: Body, host: str) -> Permissions:
+    """The hook gets the command that it has in an artifact, so that equal settings compare equal."""
+    if found.hook and is_own_hook(found.hook, body, host):
+        return replace(found, hook=found.hook._replace(command=guard_command(host)))
+    return replace(found, hook=None)
 
 
 def gaps_that_matter(permissions: Permissions, role: Role) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ class History:
     def __init__(self, graph: Graph) -> None:
         self._root = graph.root
         self._tracked = cache(lambda top: sorted(map(str, Repository(top).indexed_files())))
-        self._untracked = cache(lambda top: sorted(map(str, Repository(top).untracked_files())))
+        self._untracked = cache(lambda top: Repository(top).untracked_names())
         self._matching = cache(self._find_matching)
 
     def body_of(self, peers: Peers) -> Path:
@@ -44,11 +44,12 @@ class History:
         root = {".": body, "~": Path.home().resolve(), "/": Path("/")}[place.root]
         start = os.path.join(root, "")
         line = "/" + "/".join(place.steps) + ("/**" if place.is_folder else "")
-        spec = GitIgnoreSpec.from_lines([line.lower() if place.steps else "*"])
+        [found] = GitIgnoreSpec.from_lines([line.lower() if place.steps else "*"]).patterns
+        regex = found.regex
 
         def hidden(files: list[str]) -> list[str]:
             names = (each.removeprefix(start) for each in files if each.startswith(start))
-            return [name for name in names if spec.match_file(name.lower())]
+            return [name for name in names if regex and regex.search(name.lower())]
 
         unchanged = Repository(top).once_committed(
             root / name for name in hidden(self._untracked(top))
