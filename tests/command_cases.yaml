@@ -487,3 +487,23 @@
     - grep -R x src/two
   refused:
     - mv .env src/x
+
+- name: words whose reading depends on quotes, links and the folder
+  role:
+    files: {hidden: [.env, /deep/key, "/odd/*x"], write: [src/]}
+    commands: {allow: [cp, git add], deny: [tar -c -f, tool -a -bc]}
+  files: {deep/key: "", deep/er/a: "", odd/ax: "", "odd/*y": "", src/plain: ""}
+  links: {src/far: ../deep/er}
+  allowed:
+    - x='~'; cat $x
+    - cat odd/'*'y*
+    - cat $'src/plain'
+  asks:
+    - x=~/a; cat $x
+    - "cat <<E'F'G\nx\nEFG"
+  refused:
+    - cd src/far/.. && cat key
+    - cd deep && git show HEAD:key
+    - cd deep && git log key
+    - cat odd/'*'x odd/'a'*
+    - tool -- -bc -a

@@ -277,3 +277,18 @@ def test_a_url_that_is_not_plain_is_refused(url):
     assert judge("curl https://docs.example/a").word == "allowed"
     answer = judge(f"curl '{url}'")
     assert (answer.word, answer.statement) == ("refused", "web: docs.example")
+
+
+def test_a_link_on_the_path_and_a_link_to_it_are_both_programs(judge, monkeypatch):
+    Path("src/bin").mkdir()
+    Path("src/bin/out").symlink_to("../app.py")
+    Path("src/in").symlink_to("bin/tool")
+    monkeypatch.setenv("PATH", f"{os.path.abspath('src/bin')}{os.pathsep}{os.environ['PATH']}")
+    assert [judge(f"echo x > src/{name}").word for name in ("bin/out", "in")] == ["asks", "asks"]
+
+
+def test_what_git_would_add_is_listed_from_the_commands_own_folder(judge):
+    git("init", "-q", "src/inner")
+    write("src/inner/.env", "")
+    assert judge("cd src/inner && git add .").word == "refused"
+    assert judge("git -C src/inner add -A").word == "refused"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from amac.enforce.plan import _Limit
 from amac.enforce.verdict import judge
 from amac.gateway.artifact import read_artifact
 from amac.gateway.grants import grant_under
@@ -138,3 +139,70 @@ def test_the_gateway_obeys_and_logs_no_path():
     assert len(received("t")) == 1
     assert logged()[0]["reason"] == "files.hidden: .env"
     assert "x/" not in json.dumps(logged())
+
+
+def test_a_call_that_needs_a_person_keeps_its_arguments():
+    serve({**BOUND, "ask": ["t/all"]})
+    path = os.path.abspath("src/a.py")
+    asked = verdict("write", path="src/a.py")
+    assert (asked.word, asked.arguments) == ("asks", {"path": path})
+    serve({})
+    asked = verdict("write", path="amac.yaml")
+    assert (asked.word, asked.arguments) == ("asks", {"path": "amac.yaml"})
+
+
+def test_a_refusal_says_whether_a_statement_decided():
+    serve(BOUND)
+    assert verdict("read", path=".env").cause == "outside-limit"
+    assert verdict("read", path=1).cause == "unclear-value"
+
+
+def test_a_tool_with_a_url_and_a_path_is_held_by_both(monkeypatch):
+    monkeypatch.setitem(TOOLS, "download", {"effect": "write", "arguments": ["url", "path"]})
+    serve(BOUND)
+    good, bad = "https://docs.example/a", "https://other.example/a"
+    calls = [(good, "src/new"), (bad, "src/new"), (good, "README.md")]
+    words = [verdict("download", url=url, path=path).word for url, path in calls]
+    assert words == ["allowed", "refused", "refused"]
+
+
+def test_a_repositorys_tool_starts_at_its_root_and_only_one_that_destroys_goes_inside(monkeypatch):
+    marks = {"arguments": ["repo_path", "files"], "roots": ["repo_path"], "paths": ["files"]}
+    monkeypatch.setitem(TOOLS, "add", {"effect": "write", **marks})
+    monkeypatch.setitem(TOOLS, "clean", {"effect": "destructive", **marks})
+    write("src/lib/fixed", "")
+    serve({"files": {"read_only": ["src/lib/fixed"]}, "trusted": ["t/all"]})
+    assert verdict("add", repo_path="src", files=["lib"]).word == "allowed"
+    assert verdict("add", repo_path="src", files=["lib/fixed"]).word == "refused"
+    assert verdict("clean", repo_path="src", files=["lib"]).word == "refused"
+    assert verdict("edit", edits=[{"file": "src/lib"}]).word == "refused"
+
+
+def test_the_servers_folder_starts_at_the_project_wherever_the_gateway_runs(monkeypatch):
+    serve(BOUND, {"command": "files-server", "args": ["src"]})
+    artifact = read_artifact(Path("artifacts/a").absolute())
+    grant = grant_under("t_read", [artifact])
+    expected = {"path": os.path.abspath("src/a.py")}
+    monkeypatch.chdir("/")
+    found = judge(grant.terms, {"path": "a.py"}, artifact.root, grant.marked, grant.guards)
+    assert found.arguments == expected
+
+
+def test_explain_judges_a_listing_by_its_name_and_refuses_what_is_not_granted():
+    serve({**BOUND, "deny": ["t_move"]})
+    for name, word in (
+        ("t_list_directory", "allowed"),
+        ("t_read", "refused"),
+        ("t_move", "refused"),
+    ):
+        assert amac_json("explain", "a", name, "--with", "path=.")["verdict"] == word
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [("at_most", [1, 2]), ("at_most", ["1"]), ("at_least", [True]), ("under", [1])],
+)
+def test_a_limit_with_the_wrong_values_is_not_loaded(kind, values):
+    with pytest.raises(ValueError, match="takes"):
+        _Limit("n", kind, tuple(values))
+    assert _Limit("n", "at_most", (1,)).as_limit().values == ("1",)

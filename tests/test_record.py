@@ -133,3 +133,27 @@ def test_apply_reaches_a_gateway_that_is_not_told_where_the_state_is(monkeypatch
     monkeypatch.delenv("XDG_STATE_HOME")
     shutil.rmtree(tmp_path / "state")
     assert worked(call("t_two"))
+
+
+def test_each_agent_has_its_own_copies_and_first_definitions():
+    one, other = Record("artifacts/one"), Record("artifacts/other")
+    one.add("digest", {"file": b""})
+    assert (len(one.copies()), other.copies()) == (1, [])
+    for name in NAMES:
+        one.first_definition(name, "first")
+    assert [one.first_definition(name, "later") for name in NAMES] == ["first", "first"]
+    assert other.first_definition("one", "later") == "later"
+    assert git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_projects_in_subfolders_share_a_record_only_with_their_own_worktrees(is_bare, monkeypatch):
+    repositories = ["../one.git", "../two.git"] if is_bare else [".", "../two"]
+    for name in filter(lambda each: each != ".", repositories):
+        git("clone", *(["--bare"] if is_bare else []), ".", name)
+    for repository, tree in zip([repositories[0], *repositories], "abc", strict=True):
+        git("-C", repository, "worktree", "add", "--detach", os.path.abspath(f"../{tree}"))
+    monkeypatch.chdir("..")
+    places = ["a/app", "b/app", "a/lib", "c/app"]
+    first, *others = [Record(f"{place}/artifacts/x").artifacts for place in places]
+    assert [each == first for each in others] == [True, False, False]

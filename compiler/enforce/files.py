@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import NotRequired, TypedDict
 
 from .answer import Answer, Unclear
-from .record import state_folders
 
 MOST_ENTRIES = 200_000
 # Python imports these from any folder on its path, such as that of an editable install.
@@ -109,7 +108,7 @@ class Files:
         return tuple(moved)
 
     def _is_program(self, path: str) -> bool:
-        """Whether a file is on `PATH`, in the guard's Python environment, or in amac's record."""
+        """Whether a file is on `PATH` or in the Python environment that runs the guard."""
         if not _RUN_AT_START.isdisjoint(step.partition(".")[0] for step in path.split("/")):
             return True
         on_path, installed = self._program_folders
@@ -121,7 +120,6 @@ class Files:
         on_path = {os.path.realpath(os.path.join(self.body, each)) for each in os.get_exec_path()}
         package = os.path.dirname(os.path.dirname(__file__))
         installed = [package, *filter(lambda each: each.endswith("-packages"), sys.path)]
-        installed += state_folders()
         return on_path - {self.body}, list(map(os.path.realpath, installed))
 
     def _refusal(self, path: str, cause: str, key: str, patterns: list[Pattern]) -> Answer:
