@@ -33,6 +33,12 @@ def test_a_policy_with_one_fault_is_not_proved():
         assert tally.features[twist.__name__], f"no case has {twist.__name__}"
 
 
+def test_a_person_may_agree_to_a_door_under_ask():
+    tally = run([5608, 6232], only="observed")
+    assert not tally.found, tally.describe_failures()
+    assert tally.counts["questions answered yes"]
+
+
 def test_a_glob_in_the_name_of_a_tool_opens_nothing():
     seeds = [seed for seed in range(40) if "tool_named_like_a_glob" in generate(seed).features]
     assert seeds

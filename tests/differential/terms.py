@@ -76,6 +76,8 @@ def judge(reading, agent, names, call, project):
         if limit in own:
             listed = [each for each in limit["arguments"] if each.partition(".")[0] in takes]
             is_within = all(_holds(limit, call.sent, each, project) for each in listed)
+        elif is_asked(reading, role, names):
+            continue  # `ask` closes a door.
         else:
             is_within = _holds_of_some_argument(limit, call.sent, project)
         if not is_within:
