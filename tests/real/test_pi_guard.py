@@ -217,6 +217,28 @@ def test_the_sandbox_seals_files_and_commands_are_checked(team):
     assert "sandbox" in team.run_office(tries[:1]).result(tries[0])
 
 
+def test_a_missing_read_only_path_outlasts_another_command(team):
+    """The second command starts while the first runs, and writes once the first has ended."""
+    files = {"read_only": ["src/absent.txt", "src/deep/absent/", "src/file/absent"]}
+    team.deploy({"allow": ["bash"], "files": files, "commands": {"allow": ["sh"]}})
+    write(team.office / "src/file", "")
+    write(team.office / "first.sh", "touch first; until [ -e second ]; do sleep 0.1; done")
+    write(team.office / "wait.sh", "until [ -e first ]; do sleep 0.1; done")
+    steps = [
+        "touch second; sleep 4; rm src/file",
+        "mkdir -p src/deep/absent src/file",
+        "for f in absent.txt deep/absent/a file/absent new; do echo x >src/$f; done",
+    ]
+    write(team.office / "second.sh", "\n".join(steps))
+    code = """
+        const first = tools.bash({command: "sh first.sh"});
+        await tools.bash({command: "sh wait.sh"});
+        await Promise.all([first, tools.bash({command: "sh second.sh"})]);
+    """
+    team.run_office([call("codemode", code=code)])
+    assert {each.name for each in (team.office / "src").rglob("*")} == {"file", "new"}
+
+
 def test_the_leaders_script_keeps_the_extension_on(team):
     team.deploy(ASKS, name="boss")
     amac("audit", "--strict")

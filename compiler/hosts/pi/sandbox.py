@@ -45,11 +45,12 @@ def sandboxed(
     places = _Places({".": body, "~": home, "/": "/", "<project>": machine.project})
     hidden, read_only = _patterns(every_rules, "hidden"), _patterns(every_rules, "read_only")
     unreadable = list(places.existing(hidden))
+    not_to_create = [*places.named(read_only), *path]
     unwritable = [
         *unreadable,
-        *places.named(hidden + read_only),
+        *not_to_create,
+        *places.named(hidden),
         *places.existing(read_only + _patterns(every_rules, "own")),
-        *path,
         *_installations([srt, shutil.which(machine.pi)]),
     ]
     writable = [*places.writable(every_rules), temporary]
@@ -63,9 +64,25 @@ def sandboxed(
         },
     }
     unset = [word for name in machine.key_variables for word in ("-u", name)]
-    words = ["env", *unset, f"CLAUDE_CODE_TMPDIR={temporary}", srt]
-    words += ["--settings", _saved(settings, body), "-c", line]
+    words = ["env", *unset, f"CLAUDE_CODE_TMPDIR={temporary}"]
+    words += _with_placeholders(not_to_create, writable, body)
+    words += [srt, "--settings", _saved(settings, body), "-c", line]
     return f"PATH={shlex.quote(os.pathsep.join(path))} {shlex.join(words)}"
+
+
+def _with_placeholders(paths: Iterable[str], writable: Sequence[str], body: str) -> list[str]:
+    """The words to put before a command, so that it can create none of these paths."""
+    folders = list(map(os.path.realpath, writable))
+    exposed = [
+        path
+        for path in map(os.path.realpath, paths)
+        if any(is_inside(path, folder) for folder in folders)
+    ]
+    if not exposed:
+        return []
+    script = str(Path(__file__).with_name("placeholders.py"))
+    list_file = os.path.join(body, STATE, "sandbox", "placeholders")
+    return [sys.executable, "-I", "-S", script, list_file, *exposed, "--"]
 
 
 def _installations(programs: Iterable[str | None]) -> Iterator[str]:
