@@ -1,6 +1,7 @@
 """How each real program is started: with the test's own home, no inherited variable and no key."""
 
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -17,6 +18,7 @@ from support import ROOT, need, write
 INSTALLED = (ROOT / ".ci" / "programs").resolve()
 PINS = dict(map(str.split, Path(__file__).with_name("programs.txt").read_text().splitlines()))
 MADE_UP_KEY = "not-a-key"
+LOST_RACE = re.compile(r"Failed to create session: .*fs sandbox helper failed .*bwrap: ")
 
 
 def merged(ours, theirs):
@@ -138,6 +140,18 @@ class Codex(Program):
 
     def command(self):
         return [self.folder / "node_modules/.bin/codex"]
+
+    def run(self, *turns, status=0, **options):
+        """Starts it again if it lost its race at start-up, which is before the model is asked.
+
+        It makes several sandboxes at once, and one removes another's stand-in for a missing path.
+        """
+        for _ in range(5):
+            run = super().run(*turns, status=None, **options)
+            if run.status == status or not LOST_RACE.search(run.output):
+                break
+        assert status is None or run.status == status, run.output
+        return run
 
     def arguments(self, flags):
         trust = ["--dangerously-bypass-hook-trust"] if self.trusts_hooks else []

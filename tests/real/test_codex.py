@@ -160,7 +160,7 @@ def test_what_the_role_names_need_not_exist(codex):
         "hidden": ["absent.key", "/no/such/", "~/.absent"],
         "read_only": ["src/absent.txt", "docs/absent/"],
     }
-    # Where the folder above is missing too, Codex now and then fails to start.
+    # Codex loses its race at start-up far more often if the folder above is missing too.
     for folder in ("no", "docs"):
         Path(folder).mkdir(exist_ok=True)
     apply_role(codex, {"files": files, "commands": {"trusted": ["git add", "pytest"]}})
