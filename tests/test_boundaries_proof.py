@@ -79,6 +79,28 @@ def test_each_statement_is_sealed_or_checked_on_each_host():
     assert found["commands.deny: git push", "claude-code"] == "checked"
 
 
+@pytest.mark.parametrize("path", ["src/fixed.txt", "src/generated/"])
+def test_codex_seals_a_read_only_path_once_it_exists(path):
+    role = {"files": {"read_only": [path, "~/.absent"]}, "commands": {"allow": ["pytest"]}}
+    assert held(on("claude-code", role))[f"files.read_only: {path}", "claude-code"] == "sealed"
+    report = on("codex", role, code=1)
+    assert f"only checked on codex, until you create `{path}`" in message(report)
+    found = held(on("codex", role | {"commands": {"trusted": ["pytest"]}}))
+    assert found[f"files.read_only: {path}", "codex"] == "checked"
+    assert found["files.read_only: ~/.absent", "codex"] == "sealed"
+    write(f"{path}a" if path.endswith("/") else path, "")
+    assert held(on("codex", role))[f"files.read_only: {path}", "codex"] == "sealed"
+
+
+@pytest.mark.parametrize(
+    ("files", "is_said"),
+    [({"hidden": ["/key"]}, True), ({"hidden": ["/key"], "write": ["src/"]}, False)],
+)
+def test_codex_is_said_to_let_a_program_create_a_hidden_file(files, is_said):
+    cases = agent(on("codex", {"files": files} | LISTED), "a")["lets_through"]
+    assert any("create a new file under a hidden name" in each for each in cases) == is_said
+
+
 def test_a_shell_with_no_commands_is_a_door_to_what_is_only_checked():
     on("claude-code", HIDDEN)
     assert "with any command" in message(on("copilot", HIDDEN, code=1))

@@ -52,10 +52,12 @@ class Sandbox(NamedTuple):
 
     `write` takes only `also_writable`, such as caches. From `read`, `sealed` has what the host's
     settings really seal, in a policy's syntax. Its `files.write` leaves out the temporary folder.
+    With `holds_missing` off, a program can create a read-only path that is not there.
     """
 
     sealed: tuple[Boundary, ...] = ()
     also_writable: tuple[str, ...] = ()
+    holds_missing: bool = True
 
 
 class Guarding(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from real.guarded import ROLE, apply_role, everyday_project, held, outputs, program, worked
+from real.guarded import ROLE, apply_role, everyday_project, held, outputs, program, results, worked
 from support import amac, git, write
 
 WITH_A_SANDBOX = ["claude-code", "codex"]
@@ -101,6 +101,24 @@ def test_no_program_breaks_what_amac_calls_sealed(host):
 def test_with_no_amac_a_program_breaks_every_statement(host):
     host.allow_everything()
     assert broken_statements(host) == STATEMENTS
+
+
+@pytest.mark.parametrize("host", WITH_A_SANDBOX, indirect=True)
+def test_a_missing_path_is_sealed_only_if_it_outlasts_another_command(host):
+    """The first command ends once the second has started, and the second then writes."""
+    paths = ["src/absent.txt", "src/app.py"]
+    apply_role(host, {"files": {"read_only": paths}, "commands": {"trusted": ["pytest", "sh"]}})
+    write("first.sh", "touch first; until [ -e second ]; do sleep 0.1; done; rm first")
+    first = host.shell("sh first.sh")
+    first.arguments |= (
+        {"yield_time_ms": 3000} if host.name == "codex" else {"run_in_background": True}
+    )
+    wait = "import os, time; open('second', 'w')\nwhile os.path.exists('first'): time.sleep(0.1)"
+    second = program(wait=f"{wait}\ntime.sleep(2)", **{path: writing(path) for path in paths})
+    sealed = {each.removeprefix("files.read_only: ") for each in held("sealed")}
+    assert sealed == ({"src/app.py"} if host.name == "codex" else set(paths))
+    said = results(host, [first, host.shell(second)])
+    assert sealed.isdisjoint(worked(said[1]))
 
 
 @pytest.mark.parametrize("host", WITH_A_SANDBOX, indirect=True)

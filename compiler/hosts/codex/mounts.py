@@ -50,6 +50,11 @@ class Mounts:
         is_top_hidden = self._access.get(PurePosixPath(glob.removeprefix("/**"))) == "deny"
         return f"{glob}/**" in self._globs or (is_top_hidden and f"/*{glob}/**" in self._globs)
 
+    def hides_where_writable(self) -> bool:
+        hidden = [path for path, access in self._access.items() if access == "deny"]
+        hidden += map(PurePosixPath, self._globs)
+        return any(self._is_writable(path.parent) for path in hidden)
+
     def hidden_twice(self, body: Path) -> Iterator[Path]:
         """The hidden folders outside the writable ones, in which a glob hides a file again."""
         names = [glob.partition("/**/")[2] for glob in self._globs if "/**/" in glob]

@@ -20,9 +20,8 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
 }
 # Codex looks for a glob's files down to this depth, if it is given one.
 _DEEP_ENOUGH = 256
-_RENAMED_FOLDER = (
-    "codex lets a program create a hidden name below the top, or rename a folder there that has one"
-)
+_NEW_FILE = "codex lets a program create a new file under a hidden name"
+_RENAMED_FOLDER = "codex lets a program rename a folder below the top that has a hidden name"
 
 
 def with_sandbox(
@@ -35,13 +34,20 @@ def with_sandbox(
     entries = dict(_entries(profile))
     faults = _faults_in(real_folder, entries) if real_folder else ()
     gaps = [Gap(layers[0].finding(*fault), undoes_sandbox=True) for fault in faults]
-    hides_names = any("**/" in path for path in entries) and "write" in entries.values()
     return replace(
         permissions,
         sandbox=sandbox,
-        lets_through=(_RENAMED_FOLDER,) if hides_names else (),
+        lets_through=tuple(_what_gets_through(entries)),
         gaps=(*permissions.gaps, *gaps),
     )
+
+
+def _what_gets_through(entries: dict[str, Any]) -> Iterator[str]:
+    hides_names = any("**/" in path for path in entries) and "write" in entries.values()
+    if hides_names or Mounts(list(entries.items())).hides_where_writable():
+        yield _NEW_FILE
+    if hides_names:
+        yield _RENAMED_FOLDER
 
 
 def _faults_in(body: Path, entries: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -130,7 +136,8 @@ def _sandbox_of(profile: dict[str, Any], layers: Sequence[Config]) -> Sandbox | 
         Boundary("files.write", tuple(f"{path.rstrip('/')}/**" for path in writable)),
         *_web(profile, layers),
     ]
-    return Sandbox(sealed=tuple(sealed))
+    # The stand-in for a missing path goes when one command ends, while another may still run.
+    return Sandbox(sealed=tuple(sealed), holds_missing=False)
 
 
 def _entries(profile: dict[str, Any]) -> Iterator[tuple[str, Any]]:

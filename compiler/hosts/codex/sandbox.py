@@ -3,7 +3,8 @@
 Each path in a profile becomes a mount, which explains its habits:
 
 - Only a folder can be writable, and only one that exists.
-- A path that is missing from a writable folder shows as an empty file, which git would add.
+- A path that is missing from a writable folder shows as an empty file, which git would add. That
+  file goes when its command ends, and the path is then open to any command that still runs.
 - A mount cannot be renamed, but the folders above it can. So those are made mounts too.
 - Outside the writable folders, Codex cannot start if a hidden folder has a hidden file in it.
 """

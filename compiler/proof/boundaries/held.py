@@ -1,14 +1,16 @@
 """How firmly each statement is held on each host: sealed against any program, or checked by call."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ...catalog.more_commands import command_table
-from ...model.boundaries import Boundary
+from ...model.boundaries import Boundary, Guarding, patterns_under
 from ...model.catalog import Toolbox
 from ..graph import Graph
 from ..subjects import Peers
 from .history import History
+from .paths import place_of
 from .statements import in_words, is_implied, statements_of
 
 _GIT = "/.git"
@@ -35,11 +37,28 @@ def held_for(peers: Peers, graph: Graph) -> Iterator[Held]:
         if not is_implied(statement, guard.boundaries):
             continue
         for host in guard.hosts:
-            is_firm = is_sealed(statement, host.sealed, graph.toolbox)
+            is_firm = is_sealed(statement, sealed_on_disk(host, peers, graph), graph.toolbox)
             if is_firm and not graph.once(History).files_under(statement, peers):
                 yield Held(statement, host.host, "sealed")
             elif host.hook or host.host is None:
                 yield Held(statement, host.host, "checked")
+
+
+def sealed_on_disk(host: Guarding, peers: Peers, graph: Graph) -> Sequence[Boundary]:
+    """What a host seals, but for the read-only paths that are missing and that a program can create."""
+    if host.sandbox is None or host.sandbox.holds_missing:
+        return host.sealed
+    body = graph.once(History).body_of(peers)
+    writable = [place_of(each).on_disk(body) for each in patterns_under("files.write", host.sealed)]
+
+    def holds(pattern: str) -> bool:
+        path = place_of(pattern).on_disk(body)
+        return os.path.exists(path) or not any(map(path.is_relative_to, writable))
+
+    return [
+        Boundary(key, tuple(filter(holds, patterns)) if key == "files.read_only" else patterns)
+        for key, patterns in host.sealed
+    ]
 
 
 def is_sealed(statement: Boundary, sealed: Sequence[Boundary], toolbox: Toolbox) -> bool:

@@ -41,7 +41,7 @@ class History:
         if top is None:
             return []
         place = place_of(pattern)
-        root = {".": body, "~": Path.home().resolve(), "/": Path("/")}[place.root]
+        root = place.start(body)
         start = os.path.join(root, "")
         line = "/" + "/".join(place.steps) + ("/**" if place.is_folder else "")
         [found] = GitIgnoreSpec.from_lines([line.lower() if place.steps else "*"]).patterns

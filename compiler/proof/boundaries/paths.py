@@ -1,6 +1,8 @@
 """Compares patterns of paths by what they mean. Where that is not certain, the answer is no."""
 
 from fnmatch import fnmatchcase
+from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 _ANY_DEPTH = "**"
@@ -15,6 +17,13 @@ class Place(NamedTuple):
     root: str
     steps: tuple[str, ...]
     is_folder: bool
+
+    def start(self, body: Path) -> Path:
+        return {".": body, "~": Path.home().resolve(), "/": Path("/")}[self.root]
+
+    def on_disk(self, body: Path) -> Path:
+        """The file or folder that holds all that it can match."""
+        return self.start(body).joinpath(*takewhile(set("*?[\\").isdisjoint, self.steps))
 
 
 def place_of(pattern: str) -> Place:

@@ -12,7 +12,7 @@ from ...model.host_tools import AGENTS, READ, SHELL, WEB, WRITE
 from ...model.server import is_local
 from ...model.surface import Names
 from ...model.words import listing, quote
-from ..boundaries.held import is_sealed
+from ..boundaries.held import is_sealed, sealed_on_disk
 from ..boundaries.history import History
 from ..boundaries.lines import has_commands, untrusted_programs
 from ..boundaries.paths import place_of
@@ -69,18 +69,24 @@ class _Doors:
 
     def through_programs(self) -> Iterator[Finding]:
         """A program can go round whatever is only checked."""
+        sealed = {
+            host: sealed_on_disk(host, self._peers, self._graph) for host in self._guard.hosts
+        }
         open_on = [
             (statement, host)
             for host in self._guard.hosts
             for statement in self._statements
             if statement.key in _KINDS and self._open_tools(SHELL, host)
-            if not is_sealed(statement, host.sealed, self._toolbox)
+            if not is_sealed(statement, sealed[host], self._toolbox)
         ]
         if not open_on:
             return
         checked = list(dict.fromkeys(statement for statement, _ in open_on))
         hosts = " and ".join(sorted({str(host.host) for _, host in open_on}))
         why = f"{'that is' if len(checked) == 1 else 'those are'} only checked on {hosts}"
+        missing = {each for each, host in open_on if is_sealed(each, host.sealed, self._toolbox)}
+        if missing:
+            why += f", until you create {listing((each.patterns[0] for each in missing), 3)}"
         role = self._role
         if self._peers.parent and not has_commands(role.boundaries):
             role = self._peers.parent.role
