@@ -6,7 +6,7 @@ import pytest
 
 from real.model import call
 from real.pi_team import CEREBRO_URL, OFFICE_KEY, Team
-from support import agent, amac, amac_json, edit, write
+from support import agent, amac, amac_json, edit, git, write
 
 ONLY_IN = {"tools": "cb_vault_write", "arguments": "path"}
 NOTES_ONLY = {"allow": ["cb_vault_write"], "limits": [{**ONLY_IN, "starts_with": "Notes/"}]}
@@ -237,6 +237,19 @@ def test_a_missing_read_only_path_outlasts_another_command(team):
     """
     team.run_office([call("codemode", code=code)])
     assert {each.name for each in (team.office / "src").rglob("*")} == {"file", "new"}
+
+
+def test_commands_that_overlap_all_run_and_leave_nothing_behind(team):
+    team.deploy({"allow": ["bash"], "files": {"hidden": ["conf/absent"]}})
+    git("init", team.office)
+    write(team.office / ".gitignore", ".env\n")
+    before = set(team.office.iterdir())
+    lines = [call("bash", command=f"echo ran {number}") for number in range(12)]
+    adding = call("bash", command="git add --dry-run -A && echo ran")
+    run = team.run_office([*lines, adding])
+    assert [run.result(each) for each in lines] == [f"ran {number}\n" for number in range(12)]
+    assert run.result(adding).endswith("ran\n")
+    assert {each.name for each in set(team.office.iterdir()) - before} <= {".amac"}
 
 
 def test_the_leaders_script_keeps_the_extension_on(team):

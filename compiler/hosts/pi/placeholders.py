@@ -3,8 +3,8 @@
     python placeholders.py LIST PATH... -- COMMAND...
 
 A sandbox can protect only a path that exists. `srt` makes its own stand-in and removes it when its
-command ends, which opens the path to any command that is still running. These folders stay until
-the last command has ended: each holds a shared lock on LIST, the file that names them.
+command ends. That opens the path to a command that is still running, and fails one that is starting.
+These folders stay until the last command ends: each holds a shared lock on LIST, which names them.
 
 It runs as a script, outside the sandbox, so it imports nothing of amac's.
 """

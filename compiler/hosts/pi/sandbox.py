@@ -22,6 +22,10 @@ from .installed import InstalledRules
 INSTALL = "`npm install -g @anthropic-ai/sandbox-runtime`; on Linux it needs bubblewrap, socat and ripgrep"
 # srt takes no other names. A host that is left out is closed to programs.
 _SRT_HOST = re.compile(r"(localhost|(\*\.)?[^*.:]+(\.[^*.:]+)+|\[.*\])(:[0-9]+)?")
+_KEPT_BY_SRT = """
+    .bash_profile .bashrc .claude/agents .claude/commands .gitconfig .gitmodules .idea .mcp.json
+    .profile .ripgreprc .vscode .zprofile .zshrc
+"""
 
 
 def find_srt(pi: str) -> str | None:
@@ -45,11 +49,10 @@ def sandboxed(
     places = _Places({".": body, "~": home, "/": "/", "<project>": machine.project})
     hidden, read_only = _patterns(every_rules, "hidden"), _patterns(every_rules, "read_only")
     unreadable = list(places.existing(hidden))
-    not_to_create = [*places.named(read_only), *path]
+    not_to_create = [*places.named(hidden + read_only), *path, *_kept_by_srt(body)]
     unwritable = [
         *unreadable,
         *not_to_create,
-        *places.named(hidden),
         *places.existing(read_only + _patterns(every_rules, "own")),
         *_installations([srt, shutil.which(machine.pi)]),
     ]
@@ -68,6 +71,14 @@ def sandboxed(
     words += _with_placeholders(not_to_create, writable, body)
     words += [srt, "--settings", _saved(settings, body), "-c", line]
     return f"PATH={shlex.quote(os.pathsep.join(path))} {shlex.join(words)}"
+
+
+def _kept_by_srt(body: str) -> list[str]:
+    """What srt makes read-only unasked, in the folder in which it starts."""
+    names = _KEPT_BY_SRT.split()
+    if Path(body, ".git").is_dir():
+        names.append(".git/hooks")
+    return [os.path.join(body, name) for name in names]
 
 
 def _with_placeholders(paths: Iterable[str], writable: Sequence[str], body: str) -> list[str]:
