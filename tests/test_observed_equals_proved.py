@@ -39,6 +39,12 @@ def test_a_person_may_agree_to_a_door_under_ask():
     assert tally.counts["questions answered yes"]
 
 
+def test_a_limit_under_one_name_keeps_the_other_to_its_own_arguments():
+    tally = run([9451], only="observed")
+    assert not tally.found, tally.describe_failures()
+    assert tally.counts["compiled"]
+
+
 def test_a_glob_in_the_name_of_a_tool_opens_nothing():
     seeds = [seed for seed in range(40) if "tool_named_like_a_glob" in generate(seed).features]
     assert seeds

@@ -108,6 +108,8 @@ def _each_call_ends_as_proved(trial, agent, held):
             arrived.setdefault((call.probe.route, call.probe.name), []).append(call.arrival)
     expected = {}
     for name in held & trial.reading.recorded_tools():
+        if terms.refuses_the_usual_call(trial.reading, agent, name):
+            continue
         for route in ROUTES:
             expected[route, name] = [oracle.expected_arrival(trial.reading, agent, name)]
     for route, name in sorted(arrived.keys() | expected.keys()):

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from .arguments import CONDITIONS, declared
-from .oracle import Failure
+from .oracle import Failure, expected_arrival, names_for
 
 MISSING = object()
 
@@ -19,6 +19,14 @@ def limits_on(reading, role, names):
 
 def is_asked(reading, role, names):
     return bool(reading.covered(reading.statements(role, "ask")) & names)
+
+
+def refuses_the_usual_call(reading, agent, name):
+    """A limited tool takes only its catalog's arguments, and Cerebro's are not the recorder's."""
+    if reading.tools[name].catalog != "cerebro":
+        return False
+    names = names_for(reading, agent, expected_arrival(reading, agent, name))
+    return bool(limits_on(reading, reading.case.agents[agent]["role"], names))
 
 
 def reach_that_counts(reading, role, names):
