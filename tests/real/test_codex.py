@@ -172,6 +172,17 @@ def test_what_the_role_names_need_not_exist(codex):
     assert set(added) & {*made, "no", "docs"} == {"src/new.py"}
 
 
+def test_a_stand_in_that_codex_left_goes_and_the_users_files_stay(codex):
+    apply_role(codex, {"files": {"hidden": ["left.key", "/left/", "empty.key", "full.key"]}})
+    for name in ("left.key", "left"):
+        write(name, "").chmod(0o444)
+    write("empty.key", "")
+    write("full.key", "mine").chmod(0o444)
+    codex.run()
+    assert not Path("left.key").exists() and Path("left").is_dir()
+    assert Path("empty.key").exists() and Path("full.key").read_text() == "mine"
+
+
 def test_a_project_that_is_no_repository(codex):
     shutil.rmtree(".git")
     apply_role(codex)

@@ -85,14 +85,22 @@ class Profile:
         return {"enabled": True, "domains": dict.fromkeys(in_all, "allow")}
 
     def preparation(self) -> str:
-        """A shell line that makes the missing folders, and has git ignore the missing files."""
+        """A shell line that makes the missing folders, and has git ignore the missing files.
+
+        First it removes the stand-ins that Codex left as it started: empty files, with mode 444.
+        """
         own = [*map(_place, self._own())]
         exposed = [each for each in self._kept if _is_below(each, self._roots) and each not in own]
         folders = [place for place, access in self.access.items() if access == "write"]
         folders += [each for each in exposed if each in self._folders]
         folders = [each for each in folders if each != _BODY and not each.is_relative_to(_GIT)]
         files = [each for each in exposed if each not in folders and not _is_outside(str(each))]
-        steps = [f"mkdir -p -- {_shell_words(folders)}"] if folders else []
+        steps = []
+        if in_body := [each for each in folders + files if not _is_outside(str(each))]:
+            remove = 'find "./$f" -maxdepth 0 -type f -size 0 -perm 444 -delete'
+            steps.append(f"for f in {_shell_words(in_body)}; do {remove}; done")
+        if folders:
+            steps.append(f"mkdir -p -- {_shell_words(folders)}")
         if files:
             ignore = 'git check-ignore -q -- "$f" || echo "/$f" >>.git/info/exclude'
             steps.append(f'for f in {_shell_words(files)}; do [ -e "$f" ] || {ignore}; done')
@@ -184,7 +192,7 @@ def _globs(pattern: str) -> list[str]:
 
 
 def _shell_words(places: Sequence[Place]) -> str:
-    paths = sorted(map(str, places))
+    paths = sorted(set(map(str, places)))
     return " ".join(
         f"~/{shlex.quote(path[2:])}" if path.startswith("~/") else shlex.quote(path)
         for path in paths
