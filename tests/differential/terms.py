@@ -23,7 +23,8 @@ def is_asked(reading, role, names):
 
 def refuses_the_usual_call(reading, agent, name):
     """A limited tool takes only its catalog's arguments, and Cerebro's are not the recorder's."""
-    if reading.tools[name].catalog != "cerebro":
+    tool, ours = reading.tools[name], reading.case.catalog("cerebro")
+    if tool.catalog != "cerebro" or (ours and "arguments" in ours.tools.get(tool.local, {})):
         return False
     names = names_for(reading, agent, expected_arrival(reading, agent, name))
     return bool(limits_on(reading, reading.case.agents[agent]["role"], names))
