@@ -89,7 +89,8 @@ def state():
         if folder == ".":
             folders[:] = sorted(set(folders) - {".git", ".amac", "artifacts", "catalogs"})
             names = [name for name in names if "log.jsonl" not in name and name != "gateway.stderr"]
-        for path in (Path(folder, name) for name in names):
+        links = [name for name in folders if Path(folder, name).is_symlink()]
+        for path in (Path(folder, name) for name in names + links):
             found[str(path), "disk"] = os.readlink(path) if path.is_symlink() else path.read_bytes()
     for line in git("ls-files", "--stage").splitlines():
         entry, _, name = line.partition("\t")
