@@ -92,6 +92,15 @@ def test_codex_seals_a_read_only_path_once_it_exists(path):
     assert held(on("codex", role))[f"files.read_only: {path}", "codex"] == "sealed"
 
 
+def test_a_stand_in_that_codex_left_seals_nothing():
+    role = {"files": {"read_only": ["src/fixed.txt"]}, "commands": {"allow": ["pytest"]}}
+    write("src/fixed.txt", "").chmod(0o444)
+    assert "only checked on codex" in message(on("codex", role, code=1))
+    Path("src/fixed.txt").unlink()
+    write("src/fixed.txt", "mine").chmod(0o444)
+    assert held(on("codex", role))["files.read_only: src/fixed.txt", "codex"] == "sealed"
+
+
 @pytest.mark.parametrize(
     ("files", "is_said"),
     [({"hidden": ["/key"]}, True), ({"hidden": ["/key"], "write": ["src/"]}, False)],

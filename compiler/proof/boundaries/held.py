@@ -1,7 +1,8 @@
 """How firmly each statement is held on each host: sealed against any program, or checked by call."""
 
-import os
+import stat
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ...catalog.more_commands import command_table
@@ -53,12 +54,22 @@ def sealed_on_disk(host: Guarding, peers: Peers, graph: Graph) -> Sequence[Bound
 
     def holds(pattern: str) -> bool:
         path = place_of(pattern).on_disk(body)
-        return os.path.exists(path) or not any(map(path.is_relative_to, writable))
+        return _is_really_there(path) or not any(map(path.is_relative_to, writable))
 
     return [
         Boundary(key, tuple(filter(holds, patterns)) if key == "files.read_only" else patterns)
         for key, patterns in host.sealed
     ]
+
+
+def _is_really_there(path: Path) -> bool:
+    """A sandbox's stand-in for a missing path is an empty file of mode 444, and does not last."""
+    try:
+        found = path.stat()
+    except OSError:
+        return False
+    is_stand_in = found.st_size == 0 and found.st_mode == stat.S_IFREG | 0o444
+    return not is_stand_in
 
 
 def is_sealed(statement: Boundary, sealed: Sequence[Boundary], toolbox: Toolbox) -> bool:
