@@ -37,3 +37,12 @@ def test_the_next_command_removes_what_a_killed_one_left():
     assert Path("a").is_dir()
     start(["a"], "true").wait()
     assert not Path("a").exists()
+
+
+def test_no_folder_that_exists_is_made_again(monkeypatch):
+    """For one that exists, a system may give some other error than "it exists"."""
+    tried = []
+    monkeypatch.setattr(Path, "mkdir", lambda folder: tried.append(folder))
+    with open("list", "w") as made:
+        placeholders.make(Path.cwd() / "a/b", made)
+    assert tried == [Path.cwd() / "a", Path.cwd() / "a/b"]

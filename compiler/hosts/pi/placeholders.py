@@ -21,7 +21,9 @@ from typing import TextIO
 
 def make(path: Path, made: TextIO) -> None:
     for folder in [*reversed(path.parents), path]:
-        # The sandbox pins a file that stands where a folder should.
+        if os.path.lexists(folder):
+            continue
+        # Another command may be first. Or a file stands above it, which the sandbox then pins.
         with suppress(FileExistsError, NotADirectoryError):
             folder.mkdir()
             print(json.dumps(str(folder)), file=made, flush=True)
