@@ -1,4 +1,4 @@
-"""Runs a command with an empty folder in the place of each read-only path that is missing.
+"""Runs a command with an empty folder in the place of each protected path that is missing.
 
     python placeholders.py LIST PATH... -- COMMAND...
 

@@ -34,11 +34,12 @@ def held_for(peers: Peers, graph: Graph) -> Iterator[Held]:
     guard = peers.surface.guard
     if guard is None:
         return
+    sealed = {host: sealed_on_disk(host, peers, graph) for host in guard.hosts}
     for statement in statements_of(peers.role.boundaries):
         if not is_implied(statement, guard.boundaries):
             continue
         for host in guard.hosts:
-            is_firm = is_sealed(statement, sealed_on_disk(host, peers, graph), graph.toolbox)
+            is_firm = is_sealed(statement, sealed[host], graph.toolbox)
             if is_firm and not graph.once(History).files_under(statement, peers):
                 yield Held(statement, host.host, "sealed")
             elif host.hook or host.host is None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _ANY_DEPTH = "**"
+_WILDCARDS = frozenset("*?[\\")
 
 
 class Place(NamedTuple):
@@ -23,7 +24,8 @@ class Place(NamedTuple):
 
     def on_disk(self, body: Path) -> Path:
         """The file or folder that holds all that it can match."""
-        return self.start(body).joinpath(*takewhile(set("*?[\\").isdisjoint, self.steps))
+        plain_steps = takewhile(_is_plain, self.steps)
+        return self.start(body).joinpath(*plain_steps)
 
 
 def place_of(pattern: str) -> Place:
@@ -65,5 +67,9 @@ def _fits(step: str, pattern: str) -> bool:
         return False
     if pattern in (step, "*"):
         return True
-    is_plain = not set(step) & set("*?[\\") and not set(pattern) & set("[\\")
+    is_plain = _is_plain(step) and not set(pattern) & set("[\\")
     return is_plain and fnmatchcase(step, pattern)
+
+
+def _is_plain(step: str) -> bool:
+    return _WILDCARDS.isdisjoint(step)

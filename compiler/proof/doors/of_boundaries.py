@@ -168,10 +168,8 @@ class _Doors:
 
     def _folder_of(self, statement: Boundary) -> Folders:
         """The folder in which the statement's pattern starts. A team member's may be any."""
-        root = place_of(statement.patterns[0]).root
-        if root == "." and self._guard.body:
-            return Folders((str(self._graph.once(History).body_of(self._peers)),))
-        return Folders((str(Path.home().resolve()) if root == "~" else "/",))
+        body = self._graph.once(History).body_of(self._peers) if self._guard.body else Path("/")
+        return Folders((str(place_of(statement.patterns[0]).start(body)),))
 
     def _open_tools(self, kind: str, host: Guarding) -> list[str]:
         """The tools of a kind that run on a host with nobody asked, and are not trusted."""
